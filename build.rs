@@ -1,0 +1,73 @@
+//! Compiles the GLSL in shaders/ to SPIR-V, and writes it out as Rust constants for
+//! `src/shaders.rs` to include. The finished program needs no compiler and no shader files.
+
+use std::error::Error;
+use std::fmt::Write;
+use std::path::Path;
+use std::{env, fs, process};
+
+use shaderc::{CompileOptions, Compiler, EnvVersion, ResolvedInclude, ShaderKind, TargetEnv};
+
+/// Each file, and the sets of macros to compile it with. `scene.frag` with `DEMOTE GLOW` becomes
+/// the constant `SCENE_FRAG_DEMOTE_GLOW`.
+const SHADERS: &[(&str, &[&str])] = &[
+    ("cube.vert", &[""]),
+    ("cube.frag", &[""]),
+    ("scene.vert", &["", "DEPTH", "CELLS"]),
+    ("scene.frag", &["OPAQUE", "OPAQUE GLOW", "DISCARD DEPTH", "DISCARD DEPTH SOFT"]),
+    ("scene.frag", &["DISCARD", "DISCARD GLOW", "DISCARD SOFT", "DISCARD SOFT GLOW"]),
+    ("scene.frag", &["DEMOTE", "DEMOTE GLOW", "DEMOTE SOFT", "DEMOTE SOFT GLOW"]),
+    ("scene.frag", &["COVERAGE", "COVERAGE GLOW", "COVERAGE SOFT", "COVERAGE SOFT GLOW"]),
+    ("scene.frag", &["BLEND", "BLEND GLOW"]),
+    ("survey.comp", &[""]),
+    ("fullscreen.vert", &[""]),
+    ("glow.frag", &["REDUCE", "ACROSS", "DOWN", "APPLY"]),
+    ("histogram.frag", &[""]),
+    ("present.frag", &[""]),
+];
+
+fn compile(compiler: &Compiler, file: &str, macros: &str) -> Result<Vec<u32>, Box<dyn Error>> {
+    let mut options = CompileOptions::new()?;
+    options.set_target_env(TargetEnv::Vulkan, EnvVersion::Vulkan1_3 as u32);
+    options.set_warnings_as_errors();
+    options.set_include_callback(|name, _, _, _| {
+        let resolved_name = format!("shaders/{name}");
+        let content = fs::read_to_string(&resolved_name).map_err(|error| error.to_string())?;
+        Ok(ResolvedInclude { resolved_name, content })
+    });
+    for name in macros.split_whitespace() {
+        options.add_macro_definition(name, None);
+    }
+    let kind = match file.rsplit('.').next() {
+        Some("vert") => ShaderKind::Vertex,
+        Some("frag") => ShaderKind::Fragment,
+        _ => ShaderKind::Compute,
+    };
+    let path = format!("shaders/{file}");
+    let spirv = compiler.compile_into_spirv(&fs::read_to_string(&path)?, kind, &path, "main", Some(&options))?;
+    Ok(spirv.as_binary().to_vec())
+}
+
+fn build() -> Result<(), Box<dyn Error>> {
+    let compiler = Compiler::new()?;
+    let mut constants = String::new();
+    for (file, variants) in SHADERS {
+        for macros in *variants {
+            let title = format!("{file} {macros}");
+            let name = title.trim().replace(['.', ' '], "_").to_uppercase();
+            let words = compile(&compiler, file, macros)?;
+            writeln!(constants, "/// `{}`\npub static {name}: &[u32] = &{words:?};", title.trim())?;
+        }
+    }
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("shaders.rs"), constants)?)
+}
+
+fn main() {
+    // The whole folder, so that editing an included file rebuilds too.
+    println!("cargo::rerun-if-changed=shaders");
+    if let Err(error) = build() {
+        // shaderc's message begins with the file and the line.
+        eprintln!("{error}");
+        process::exit(1);
+    }
+}

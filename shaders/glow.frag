@@ -1,0 +1,50 @@
+#version 460
+// Bloom for the burn, in four passes. REDUCE shrinks the heat image. ACROSS and DOWN blur it, with
+// a tight and a wide Gaussian side by side, and DOWN colours it. APPLY lays it over the picture.
+
+layout(push_constant) uniform Push {
+    vec3 color;
+    float amount;
+    vec2 texel;    // the size of one of the source's texels, in its own coordinates
+    float sigma;   // the wide blur's, in reduced pixels
+    int reduction; // pixels to a reduced pixel, each way: a power of two from 2 up
+} push;
+
+layout(set = 0, binding = 0) uniform sampler2D source;
+
+layout(location = 0) out vec4 result;
+
+vec2 blur(vec2 direction) {
+    vec2 falloff = -0.5 / (push.sigma * push.sigma * vec2(0.1, 1.0));
+    vec2 sum = vec2(0.0), total = vec2(0.0);
+    int reach = int(ceil(push.sigma * 2.8));
+    for (int i = -reach; i <= reach; i++) {
+        vec2 weight = exp(falloff * float(i * i));
+        sum += weight * textureLod(source, (gl_FragCoord.xy + direction * float(i)) * push.texel, 0.0).rg;
+        total += weight;
+    }
+    return sum / total;
+}
+
+void main() {
+#if defined(REDUCE)
+    // A bilinear read at the corner between four pixels averages them.
+    vec2 first = floor(gl_FragCoord.xy) * float(push.reduction) + 1.0;
+    float sum = 0.0;
+    for (int y = 0; y < push.reduction; y += 2) {
+        for (int x = 0; x < push.reduction; x += 2) {
+            sum += textureLod(source, (first + vec2(x, y)) * push.texel, 0.0).r;
+        }
+    }
+    result = vec4(sum * 4.0 / float(push.reduction * push.reduction));
+#elif defined(ACROSS)
+    result = blur(vec2(1.0, 0.0)).rgrg;
+#elif defined(DOWN)
+    float light = dot(blur(vec2(0.0, 1.0)), vec2(0.9, 1.5)) * push.amount;
+    float alpha = 0.72 * (1.0 - exp(-1.4 * light));
+    // The colour stays bright however faint the glow, so it leaves no dark halo on any background.
+    result = vec4(mix(push.color, sqrt(push.color), 0.6 * alpha), 1.0) * alpha;
+#else
+    result = textureLod(source, gl_FragCoord.xy * push.texel / float(push.reduction), 0.0);
+#endif
+}

@@ -1,0 +1,149 @@
+#version 460
+// Every look and technique. Each variant reads the mask and takes its derivatives, then cuts, then
+// shades with explicit gradients.
+//
+// Macros choose what must differ in the SPIR-V itself:
+//   OPAQUE, DISCARD, DEMOTE, COVERAGE, BLEND   how a fragment goes; OPAQUE is the control
+//   SOFT    the cut sets the sample mask, so that MSAA smooths it
+//   DEPTH   there is no colour to write
+//   GLOW    a second attachment takes the heat
+// Specialization constants choose the rest.
+#ifdef DISCARD
+#extension GL_EXT_terminate_invocation : require
+#endif
+#ifdef DEMOTE
+#extension GL_EXT_demote_to_helper_invocation : require
+#endif
+#include "dissolve.glsl"
+#include "uniforms.glsl"
+#include "field.glsl"
+#include "material.glsl"
+
+const int BURN = 0, WHITEOUT = 1, RIM = 2, SHOW_MASK = 3, SHOW_OVERDRAW = 4;
+const int IGNORE_ALPHA = 0, CUT_OUT_ALPHA = 1, KEEP_ALPHA = 2;
+layout(constant_id = 3) const int LOOK = BURN;
+layout(constant_id = 4) const int ALPHA = IGNORE_ALPHA;
+layout(constant_id = 5) const bool MODEL = false;
+layout(constant_id = 6) const bool SHADED = false;
+
+layout(push_constant) uniform Push {
+    float threshold;
+    float alpha_cutoff;
+    float lit;        // 1, or 0 for an unlit material
+    float back_shade; // burn: how bright the inside is
+} push;
+
+layout(set = 3, binding = 0) uniform sampler2D base_texture;
+
+layout(location = 0) in vec3 position;
+layout(location = 1) in vec2 uv;
+layout(location = 2) in vec4 color;
+
+#ifndef DEPTH
+layout(location = 3) in vec3 normal;
+layout(location = 0) out vec4 pixel;
+#ifdef GLOW
+layout(location = 1) out vec4 glow;
+#endif
+
+// A model's texture arrives in linear light. It is lit there, then encoded for the look.
+vec3 model_color(vec3 albedo, Place dx, Place dy) {
+    // With no normals in the file, each triangle is flat. This one always faces the camera.
+    vec3 facing = dot(normal, normal) > 1e-12 ? (gl_FrontFacing ? normal : -normal) : cross(dy.position, dx.position);
+    facing *= inversesqrt(max(dot(facing, facing), 1e-30));
+    float light = 0.22 + 0.08 * facing.y
+        + 0.58 * max(dot(facing, u.key_light), 0.0)
+        + 0.22 * max(dot(facing, normalize(u.eye)), 0.0);
+    vec3 c = min(albedo * mix(1.0, light, push.lit), 1.0);
+    return mix(c * 12.92, 1.055 * pow(max(c, 1e-6), vec3(1.0 / 2.4)) - 0.055, greaterThan(c, vec3(0.0031308)));
+}
+
+// How far across the burn's band this pixel is. The steps are in pixels, so its width is too.
+float across_the_band(float n, Place at, Place dx, Place dy) {
+    at = snapped(at);
+    vec4 around = vec4(
+        field(moved(at, dx, -u.step_pixels), dx, dy), field(moved(at, dx, u.step_pixels), dx, dy),
+        field(moved(at, dy, -u.step_pixels), dx, dy), field(moved(at, dy, u.step_pixels), dx, dy));
+    return 0.5 * steps_to_cut(n, push.threshold, around, u.least_slope);
+}
+
+// The mask in grey, blue where it has gone, with the threshold as an orange line.
+vec3 show_mask(float n, float change) {
+    vec3 shown = dissolved(n, push.threshold) ? vec3(0.05, 0.12, 0.3) + n * vec3(0.3, 0.45, 0.7) : vec3(n);
+    return abs(n - push.threshold) < min(change, 0.02) ? vec3(1.0, 0.55, 0.1) : shown;
+}
+#endif
+
+void main() {
+    Place at = Place(position, uv);
+    Place dx = Place(dFdx(position), dFdx(uv));
+    Place dy = Place(dFdy(position), dFdy(uv));
+    // Only a packed mask or a cut-out needs the base before the cut.
+    bool base_first = MAPPING == IN_BASE_ALPHA || ALPHA == CUT_OUT_ALPHA;
+    vec4 base = base_first ? textureGrad(base_texture, uv, dx.uv, dy.uv) : vec4(1.0);
+    float n = MAPPING == IN_BASE_ALPHA ? swept(base.a, position) : field(at, dx, dy);
+    float change = fwidth(n);
+
+    float left = dissolved(n, push.threshold) ? 0.0 : 1.0;
+#if defined(SOFT) || defined(COVERAGE) || defined(BLEND)
+    if (u.softness > 0.0) {
+        left = dissolve_coverage(n, push.threshold, min(change, u.softness));
+    }
+#endif
+    if (ALPHA == CUT_OUT_ALPHA && base.a * color.a < push.alpha_cutoff) {
+        left = 0.0;
+    }
+#ifdef SOFT
+    int covered = int(left * float(u.samples) + 0.5);
+    gl_SampleMask[0] = (1 << covered) - 1;
+    left = float(covered);
+#endif
+#if defined(DISCARD)
+    if (left == 0.0) {
+        terminateInvocation;
+    }
+#elif defined(DEMOTE)
+    if (left == 0.0) {
+        demote;
+    }
+#endif
+
+#ifndef DEPTH
+    if (!base_first) {
+        base = textureGrad(base_texture, uv, dx.uv, dy.uv);
+    }
+    if (MODEL) {
+        base = vec4(model_color(base.rgb * color.rgb, dx, dy), base.a * color.a);
+    }
+    if (SHADED) {
+        base.rgb = material(base.rgb, uv, dx.uv, dy.uv, u.shading_rounds);
+    }
+    base = vec4(base.rgb, ALPHA == KEEP_ALPHA ? base.a : 1.0) * u.tint;
+
+    vec4 shaded;
+    float heat = 0.0;
+    if (LOOK == BURN) {
+        float across = across_the_band(n, at, dx, dy);
+        heat = burn_heat(across) * u.strength;
+        base.rgb *= gl_FrontFacing ? 1.0 : mix(1.0, push.back_shade, u.scorch);
+        shaded = burn(base, across, u.edge_color.rgb, u.scorch, heat);
+    } else if (LOOK == WHITEOUT) {
+        shaded = whiteout(base, n, push.threshold, u.edge_color.rgb, u.strength);
+    } else if (LOOK == RIM) {
+        shaded = rim(base, n, push.threshold, u.edge_color, u.edge_width, u.strength);
+    } else {
+        shaded = vec4(show_mask(n, change), base.a);
+    }
+#ifdef BLEND
+    shaded.a *= left;
+#endif
+    // Blending is premultiplied, which is what a transparent background needs.
+    pixel = LOOK == SHOW_OVERDRAW ? u.edge_color : vec4(shaded.rgb * shaded.a, shaded.a);
+#if defined(COVERAGE) && !defined(SOFT)
+    pixel.a = left;
+#endif
+#ifdef GLOW
+    glow = vec4(heat * shaded.a, 0.0, 0.0, shaded.a);
+#endif
+#endif
+}

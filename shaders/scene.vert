@@ -1,0 +1,41 @@
+#version 460
+// DEPTH: for the depth-only pass, which needs no normal.
+// CELLS: each instance draws through a scissor rectangle of its own.
+#ifdef CELLS
+#extension GL_ARB_shader_viewport_layer_array : require
+#endif
+#include "uniforms.glsl"
+
+layout(location = 0) in vec3 in_position;
+layout(location = 1) in vec2 in_uv;
+layout(location = 2) in vec4 in_color;
+
+layout(location = 0) out vec3 position;
+layout(location = 1) out vec2 uv;
+layout(location = 2) out vec4 color;
+
+#ifndef DEPTH
+layout(location = 3) in vec3 in_normal;
+layout(location = 3) out vec3 normal;
+#endif
+
+// The prepass tests depth for equality, so every variant must compute the very same position.
+invariant gl_Position;
+
+void main() {
+    position = in_position;
+    uv = in_uv;
+    color = in_color;
+#ifndef DEPTH
+    normal = in_normal;
+#endif
+#ifdef CELLS
+    // Every device that has several viewports has at least 16.
+    gl_ViewportIndex = gl_InstanceIndex % 16;
+    int turn = gl_InstanceIndex / 16;
+#else
+    int turn = gl_InstanceIndex;
+#endif
+    float layer = float(abs(u.last_layer - turn));
+    gl_Position = u.view_projection * vec4(in_position + u.layer_step * layer, 1.0);
+}

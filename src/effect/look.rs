@@ -1,0 +1,58 @@
+//! How what remains is drawn. The formulas are in shaders/dissolve.glsl.
+
+use image::Rgba;
+
+use super::{Moment, choice};
+
+choice! {
+    /// The kind of edge.
+    pub enum Look {
+        /// A scorched band, then an ember edge that glows
+        Burn,
+        /// The classic three.js dissolve: everything pales before it goes
+        Whiteout,
+        /// The classic Cocos Creator dissolve: a coloured band along the cut
+        Rim,
+    }
+}
+
+/// A look and its settings.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Style {
+    /// The kind of edge.
+    pub look: Look,
+    /// The edge's colour. Only [`Look::Rim`] uses its alpha.
+    pub edge_color: Rgba<u8>,
+    /// From 0 to 1: for rim in mask values, for burn as a share of the subject's size on screen.
+    pub edge_width: f32,
+    /// Multiplies the subject's colour and alpha.
+    pub tint: Rgba<u8>,
+    /// The strength of burn's bloom, from 0 (none) to 10.
+    pub glow: f32,
+}
+
+impl Style {
+    /// The look with its usual settings.
+    pub fn of(look: Look) -> Self {
+        let white = Rgba([255; 4]);
+        let edge_color = if look == Look::Burn { Rgba([255, 112, 16, 255]) } else { white };
+        Self { look, edge_color, edge_width: 0.05, tint: white, glow: 1.0 }
+    }
+
+    /// How far the edge has faded in at this moment, and how far it has yet to fade out.
+    pub(crate) fn fades(&self, moment: Moment) -> (f32, f32) {
+        let ramp = |x: f32, length: f32| {
+            let t = (x / length).clamp(0.0, 1.0);
+            t * t * (3.0 - 2.0 * t)
+        };
+        match (moment, self.look) {
+            // Whiteout changes the whole surface at once, so it needs longer.
+            (Moment::Progress(progress), Look::Whiteout) => (ramp(progress, 0.25), ramp(1.0 - progress, 0.06)),
+            (Moment::Progress(progress), _) => (ramp(progress, 0.08), ramp(1.0 - progress, 0.06)),
+            // The classic looks keep their flaws under a raw threshold.
+            (Moment::Threshold(threshold), Look::Whiteout) => (f32::from(threshold >= 0.0001), 1.0),
+            (Moment::Threshold(_), Look::Rim) => (1.0, 1.0),
+            (Moment::Threshold(threshold), Look::Burn) => (ramp(threshold, 0.02), 1.0),
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! The mask: which parts go first. Dark goes before light.
+
+use std::sync::Arc;
+
+use image::{DynamicImage, ImageBuffer, Pixel};
+
+use super::{Pattern, choice};
+
+choice! {
+    /// A channel of a mask image.
+    pub enum Channel {
+        /// Red
+        R,
+        /// Green
+        G,
+        /// Blue
+        B,
+        /// Alpha
+        A,
+    }
+}
+
+choice! {
+    /// The way in which the dissolve travels.
+    pub enum Sweep {
+        /// From the bottom
+        Up,
+        /// From the top
+        Down,
+        /// From the right
+        Left,
+        /// From the left
+        Right,
+        /// Toward the centre
+        In,
+        /// From the centre
+        Out,
+    }
+}
+
+choice! {
+    /// How the mask is laid on the subject.
+    pub enum Mapping {
+        /// By the texture coordinates
+        Uv,
+        /// In object space, with no seams
+        Solid,
+    }
+}
+
+/// An image to use as a mask. Clones share the pixels, and only clones are equal.
+#[derive(Clone, Debug)]
+pub struct MaskImage {
+    /// What to call it in messages.
+    pub name: String,
+    pixels: Arc<DynamicImage>,
+}
+
+impl PartialEq for MaskImage {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.pixels, &other.pixels)
+    }
+}
+
+impl MaskImage {
+    /// A mask of these pixels, taken as plain numbers whatever their colour space.
+    pub fn new(name: impl Into<String>, pixels: impl Into<DynamicImage>) -> Self {
+        Self { name: name.into(), pixels: Arc::new(pixels.into()) }
+    }
+
+    pub(crate) fn size(&self) -> [u32; 2] {
+        [self.pixels.width(), self.pixels.height()]
+    }
+
+    pub(crate) fn is_eight_bit(&self) -> bool {
+        self.pixels.color().bytes_per_pixel() == self.pixels.color().channel_count()
+    }
+
+    /// One channel, row by row, from 0 to 65,535.
+    pub(crate) fn channel(&self, channel: Channel) -> Vec<u16> {
+        fn pick<P: Pixel<Subpixel: Into<u16>>>(
+            image: &ImageBuffer<P, Vec<P::Subpixel>>,
+            channel: Channel,
+            gain: u16,
+        ) -> Vec<u16> {
+            image.pixels().map(|pixel| pixel.to_rgba()[channel as usize].into() * gain).collect()
+        }
+        // The common kinds are read in place: a large mask as RGBA16 would take gigabytes.
+        match &*self.pixels {
+            DynamicImage::ImageLuma8(image) => pick(image, channel, 257),
+            DynamicImage::ImageRgb8(image) => pick(image, channel, 257),
+            DynamicImage::ImageRgba8(image) => pick(image, channel, 257),
+            DynamicImage::ImageLuma16(image) => pick(image, channel, 1),
+            other => pick(&other.to_rgba16(), channel, 1),
+        }
+    }
+}
+
+/// Where a mask's values come from.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Noise {
+    /// A built-in pattern and its seed.
+    Pattern(Pattern, u32),
+    /// An image.
+    Image(MaskImage),
+}
+
+/// A mask, and how it is laid on the subject.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mask {
+    /// The values.
+    pub noise: Noise,
+    /// An image's channel. `None` is green for whiteout, and red for the other looks.
+    pub channel: Option<Channel>,
+    /// From 0.05 to 64. Higher is finer; an image is mirrored to fill the subject.
+    pub scale: f32,
+    /// Light goes before dark.
+    pub invert: bool,
+    /// Makes the dissolve travel, its front roughened by the mask.
+    pub sweep: Option<Sweep>,
+    /// `None` is solid for models, and by texture coordinates for the cube and sprites.
+    pub mapping: Option<Mapping>,
+}
+
+impl Default for Mask {
+    fn default() -> Self {
+        Self {
+            noise: Noise::Pattern(Pattern::Clouds, 0),
+            channel: None,
+            scale: 1.0,
+            invert: false,
+            sweep: None,
+            mapping: None,
+        }
+    }
+}

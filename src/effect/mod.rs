@@ -1,0 +1,23 @@
+//! The effect, with no Vulkan: how it looks, the mask that drives it, and how it moves in time.
+
+mod look;
+mod mask;
+mod pattern;
+mod timeline;
+
+pub use look::{Look, Style};
+pub use mask::{Channel, Mapping, Mask, MaskImage, Noise, Sweep};
+pub use pattern::Pattern;
+pub use timeline::{Animation, Ease, Moment, Script};
+
+/// Declares an enum whose variants have lower-case names to parse, print and list.
+macro_rules! choice {
+    ($(#[$doc:meta])* pub enum $name:ident { $($body:tt)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::VariantArray)]
+        #[cfg_attr(feature = "app", derive(clap::ValueEnum))]
+        #[strum(serialize_all = "kebab-case")]
+        pub enum $name { $($body)* }
+    };
+}
+pub(crate) use choice;

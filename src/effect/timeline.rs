@@ -1,0 +1,127 @@
+//! Time: how far the dissolve has gone at each moment of an animation.
+
+use super::choice;
+
+/// How far the dissolve has gone.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Moment {
+    /// The share of the visible surface that is gone: 0 is the untouched subject, 1 is nothing.
+    Progress(f32),
+    /// The raw value that the mask is compared with.
+    Threshold(f32),
+}
+
+choice! {
+    /// How progress speeds up and slows down.
+    pub enum Ease {
+        /// At one speed
+        Linear,
+        /// Starts slowly
+        In,
+        /// Ends slowly
+        Out,
+        /// Starts and ends slowly
+        InOut,
+    }
+}
+
+impl Ease {
+    fn apply(self, t: f64) -> f64 {
+        match self {
+            Self::Linear => t,
+            Self::In => t * t,
+            Self::Out => t * (2.0 - t),
+            Self::InOut => t * t * (3.0 - 2.0 * t),
+        }
+    }
+}
+
+/// What changes as time passes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Script {
+    /// Progress runs from 0 to 1.
+    Progress(Ease),
+    /// The classic script: the threshold starts at 0 and gains this much at a time until it passes 1.
+    Steps(f64),
+}
+
+impl Script {
+    /// How many thresholds a script of steps holds, 0 and the one past 1 included.
+    pub fn count_steps(step: f64) -> f64 {
+        (1.0 / step + 1e-9).floor() + 2.0
+    }
+}
+
+/// A dissolve from start to end.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Animation {
+    /// What changes.
+    pub script: Script,
+    /// How long it takes.
+    pub seconds: f64,
+    /// The subject appears instead.
+    pub reverse: bool,
+}
+
+impl Animation {
+    /// The moment when the share `phase` of the time has passed.
+    pub fn at(&self, phase: f64) -> Moment {
+        let phase = phase.clamp(0.0, 1.0);
+        match self.script {
+            Script::Progress(ease) => {
+                let eased = ease.apply(phase);
+                Moment::Progress(if self.reverse { 1.0 - eased } else { eased } as f32)
+            }
+            Script::Steps(step) => {
+                let last = Script::count_steps(step) - 1.0;
+                let taken = (phase * (last + 1.0) + 1e-9).floor().min(last);
+                Moment::Threshold((if self.reverse { last - taken } else { taken } * step) as f32)
+            }
+        }
+    }
+
+    /// The moment in one of `count` frames. The first is the very start and the last the very end.
+    pub fn frame(&self, index: u32, count: u32) -> Moment {
+        self.at(match self.script {
+            _ if index == 0 => 0.0,
+            // A step is held for its interval, so a frame shows the step in which it starts.
+            Script::Steps(_) if index + 1 < count => f64::from(index) / f64::from(count),
+            _ => f64::from(index) / f64::from(count.max(2) - 1),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use strum::VariantArray;
+
+    use super::*;
+
+    fn frames(script: Script, reverse: bool, count: u32) -> Vec<f32> {
+        let animation = Animation { script, seconds: 1.0, reverse };
+        (0..count)
+            .map(|index| match animation.frame(index, count) {
+                Moment::Progress(value) | Moment::Threshold(value) => value,
+            })
+            .collect()
+    }
+
+    #[test]
+    fn every_ease_rises_from_exactly_zero_to_exactly_one() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for &ease in Ease::VARIANTS {
+            let count = random.u32(2..500);
+            let forward = frames(Script::Progress(ease), false, count);
+            assert!(forward.is_sorted() && forward[0] == 0.0 && forward.last() == Some(&1.0));
+            let backward = frames(Script::Progress(ease), true, count);
+            assert!(backward[0] == 1.0 && backward.last() == Some(&0.0));
+        }
+    }
+
+    #[test]
+    fn the_classic_script_holds_each_step_and_ends_past_one() {
+        assert_eq!(frames(Script::Steps(0.5), false, 8), [0.0, 0.0, 0.5, 0.5, 1.0, 1.0, 1.5, 1.5]);
+        assert_eq!(frames(Script::Steps(0.4), true, 4), [1.2, 0.8, 0.4, 0.0]);
+        assert_eq!(Script::count_steps(0.01), 102.0);
+    }
+}

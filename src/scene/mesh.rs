@@ -1,0 +1,206 @@
+//! Triangles and materials: the one form that every scene takes on its way to the GPU.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3, Vec4};
+use image::RgbaImage;
+use rayon::prelude::*;
+
+use super::cube::HALF_SIDE;
+
+/// The most triangles in a model, after instancing.
+pub const MAX_TRIANGLES: u64 = 20_000_000;
+
+/// What `scene.vert` reads.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct Vertex {
+    pub position: Vec3,
+    pub uv: Vec2,
+    /// In linear light, with the material's colour multiplied in.
+    pub color: [u16; 4],
+    /// Zero where the file has none: the shader then uses the triangle's.
+    pub normal: Vec3,
+}
+
+impl Vertex {
+    pub const WHITE: Self = Self { position: Vec3::ZERO, uv: Vec2::ZERO, color: [u16::MAX; 4], normal: Vec3::ZERO };
+
+    /// Marks a vertex whose file gives it no texture coordinates.
+    pub const NO_UV: Vec2 = Vec2::NAN;
+
+    pub fn pack_color(color: Vec4) -> [u16; 4] {
+        (color * 65535.0).round().to_array().map(|channel| channel as u16)
+    }
+}
+
+/// What a material's alpha means.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Alpha {
+    Ignore,
+    /// Nothing is drawn below this value.
+    CutOut(f32),
+    Blend,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Wrap {
+    Clamp,
+    Repeat,
+    Mirror,
+}
+
+/// How a texture is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Sampling {
+    pub magnify_smoothly: bool,
+    pub minify_smoothly: bool,
+    pub mips: bool,
+    pub wrap: [Wrap; 2],
+}
+
+impl Sampling {
+    pub const CLAMPED: Self =
+        Self { magnify_smoothly: true, minify_smoothly: true, mips: true, wrap: [Wrap::Clamp; 2] };
+    pub const REPEATED: Self = Self { wrap: [Wrap::Repeat; 2], ..Self::CLAMPED };
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Material {
+    /// An index into [`Mesh::images`].
+    pub image: Option<usize>,
+    pub sampling: Sampling,
+    pub alpha: Alpha,
+    pub double_sided: bool,
+    pub lit: bool,
+}
+
+/// A run of triangles with one material.
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub indices: Range<u32>,
+    pub material: usize,
+}
+
+#[derive(Default)]
+pub struct Mesh {
+    pub vertices: Vec<Vertex>,
+    pub indices: Vec<u32>,
+    pub parts: Vec<Part>,
+    pub materials: Vec<Material>,
+    pub images: Vec<RgbaImage>,
+}
+
+impl Mesh {
+    /// Adds triangles whose `indices` count from the first of `vertices`.
+    pub fn add_part(
+        &mut self,
+        vertices: impl Iterator<Item = Vertex>,
+        indices: impl Iterator<Item = u32>,
+        material: usize,
+    ) {
+        let (first_vertex, first_index) = (self.vertices.len() as u32, self.indices.len() as u32);
+        self.vertices.extend(vertices);
+        self.indices.extend(indices.map(|index| first_vertex + index));
+        extend_parts(&mut self.parts, first_index..self.indices.len() as u32, material);
+    }
+
+    pub fn triangles(&self) -> impl Iterator<Item = [&Vertex; 3]> + Clone {
+        self.indices.as_chunks().0.iter().map(|corners: &[u32; 3]| corners.map(|index| &self.vertices[index as usize]))
+    }
+
+    /// Every triangle's corners. Vertices that no triangle uses do not count.
+    pub fn positions(&self) -> impl Iterator<Item = Vec3> {
+        self.indices.iter().map(|&index| self.vertices[index as usize].position)
+    }
+
+    pub fn bounds(&self) -> (Vec3, Vec3) {
+        self.positions().fold((Vec3::MAX, Vec3::MIN), |(low, high), at| (low.min(at), high.max(at)))
+    }
+
+    /// Centres a model, scales it to fill the sphere that the cube fills, and fills its gaps.
+    pub fn finish_model(&mut self) -> Result<(), &'static str> {
+        if self.indices.is_empty() {
+            return Err("it has no triangles");
+        }
+        if !self.positions().all(Vec3::is_finite) {
+            return Err("one of its positions is not a finite number");
+        }
+        // In doubles, so that no choice of units overflows when squared.
+        let (low, high) = self.bounds();
+        let centre = low.as_dvec3().midpoint(high.as_dvec3());
+        let radius = self.positions().map(|at| at.as_dvec3().distance_squared(centre)).fold(0.0, f64::max).sqrt();
+        let scale = f64::from(HALF_SIDE) * 3_f64.sqrt() / radius;
+        for vertex in &mut self.vertices {
+            vertex.position = ((vertex.position.as_dvec3() - centre) * scale).as_vec3();
+            if !vertex.uv.is_finite() {
+                // A slanted projection, so that a mask laid by UV still varies over every wall.
+                let Vec3 { x, y, z } = vertex.position / (4.0 * HALF_SIDE);
+                vertex.uv = Vec2::new(0.5 + x - 0.6 * z, 0.5 - y + 0.4 * z);
+            }
+        }
+        if !self.triangles().any(|corners| area(corners) > 0.0) {
+            return Err("its triangles have no area");
+        }
+
+        // Many exporters mark solid materials as blended. Drawn as solid, they need no sorting.
+        let mut see_through: Vec<_> = self
+            .materials
+            .iter()
+            .map(|it| it.alpha == Alpha::Blend && it.image.is_some_and(|image| !is_opaque(&self.images[image])))
+            .collect();
+        for part in &self.parts {
+            let indices = &self.indices[part.indices.start as usize..part.indices.end as usize];
+            see_through[part.material] |=
+                indices.iter().any(|&index| self.vertices[index as usize].color[3] < u16::MAX);
+        }
+        for (material, see_through) in self.materials.iter_mut().zip(see_through) {
+            if material.alpha == Alpha::Blend && !see_through {
+                material.alpha = Alpha::Ignore;
+            }
+        }
+        Ok(())
+    }
+
+    /// The triangles of the materials that `wanted` picks, furthest from `eye` first.
+    pub fn sorted_far_first(&self, eye: Vec3, wanted: impl Fn(&Material) -> bool) -> (Vec<u32>, Vec<Part>) {
+        let mut triangles = Vec::new();
+        for part in self.parts.iter().filter(|part| wanted(&self.materials[part.material])) {
+            for corners in self.indices[part.indices.start as usize..part.indices.end as usize].as_chunks::<3>().0 {
+                let centre = corners.iter().map(|&index| self.vertices[index as usize].position).sum::<Vec3>() / 3.0;
+                triangles.push((centre.distance_squared(eye), corners, part.material));
+            }
+        }
+        triangles.par_sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut parts = Vec::new();
+        for (first, (_, _, material)) in (0..).step_by(3).zip(&triangles) {
+            extend_parts(&mut parts, first..first + 3, *material);
+        }
+        (triangles.iter().flat_map(|(_, corners, _)| **corners).collect(), parts)
+    }
+}
+
+/// Neighbouring runs of one material make one draw.
+fn extend_parts(parts: &mut Vec<Part>, indices: Range<u32>, material: usize) {
+    match parts.last_mut() {
+        Some(last) if last.material == material => last.indices.end = indices.end,
+        _ => parts.push(Part { indices, material }),
+    }
+}
+
+pub fn area([a, b, c]: [&Vertex; 3]) -> f32 {
+    (b.position - a.position).cross(c.position - a.position).length() / 2.0
+}
+
+pub fn is_opaque(image: &RgbaImage) -> bool {
+    image.pixels().all(|pixel| pixel[3] == u8::MAX)
+}
+
+/// Refuses a model past the limit, before its triangles are built.
+pub fn check_triangles(count: u64) -> Result<(), String> {
+    if count > MAX_TRIANGLES {
+        return Err(format!("it has {count} triangles, and the limit is 20 million"));
+    }
+    Ok(())
+}

@@ -1,0 +1,162 @@
+//! What dissolves: the cube, a sprite or a model, and the files that they come from. No Vulkan.
+
+mod bleed;
+mod camera;
+pub mod cube;
+mod gltf_accessor;
+mod gltf_file;
+mod gltf_material;
+mod image_file;
+pub(crate) mod mesh;
+mod obj_file;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3};
+use image::RgbaImage;
+
+pub(crate) use bleed::bleed;
+pub use camera::Camera;
+use cube::Face;
+pub(crate) use image_file::check_size;
+use mesh::{Alpha, Material, Mesh, Sampling};
+
+use crate::{Error, Result};
+
+/// The files that were read, and anything about them that the user should be told.
+#[derive(Clone, Debug, Default)]
+pub struct Sources {
+    /// Every file that was opened, a model's buffers and textures included.
+    pub files: Vec<PathBuf>,
+    /// Such as that only the first frame of an animation was used.
+    pub notes: Vec<String>,
+}
+
+impl Sources {
+    /// Opens a regular file, so that a model which names a pipe or a device cannot hang us.
+    fn open(&mut self, path: &Path) -> Result<std::fs::File> {
+        self.files.push(path.to_owned());
+        match std::fs::metadata(path) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
+                Err(Error::file(path, "there is no such file"))
+            }
+            Ok(about) if about.is_dir() => Err(Error::file(path, "it is a folder")),
+            Ok(about) if !about.is_file() => Err(Error::file(path, "it is not a regular file")),
+            Ok(about) if about.len() == 0 => Err(Error::file(path, "the file is empty")),
+            _ => std::fs::File::open(path).map_err(|error| Error::file(path, error)),
+        }
+    }
+
+    fn read(&mut self, path: &Path) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        std::io::Read::read_to_end(&mut self.open(path)?, &mut bytes).map_err(|error| Error::file(path, error))?;
+        Ok(bytes)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shape {
+    Cube,
+    Sprite,
+    Model,
+}
+
+/// The subject. Clones share the data, and only clones are equal.
+#[derive(Clone)]
+pub struct Scene {
+    pub(crate) shape: Shape,
+    pub(crate) mesh: Arc<Mesh>,
+    /// The rectangles of the cube or sprite, six indices each, in the mesh's order.
+    pub(crate) faces: Vec<Face>,
+    /// The size of the bounding box, which is centred on the origin.
+    pub(crate) extent: Vec3,
+    /// How far the furthest vertex is from the origin.
+    pub(crate) radius: f32,
+}
+
+impl PartialEq for Scene {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.mesh, &other.mesh)
+    }
+}
+
+impl std::fmt::Debug for Scene {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{:?} of {} triangles", self.shape, self.mesh.indices.len() / 3)
+    }
+}
+
+impl Scene {
+    /// The cube, with `base` on every face.
+    pub fn cube(base: RgbaImage) -> Self {
+        Self::of_faces(Shape::Cube, cube::faces().to_vec(), base)
+    }
+
+    /// A flat picture that keeps its aspect, and is as large as the frame allows.
+    pub fn sprite(base: RgbaImage) -> Self {
+        let size = Vec2::new(base.width().max(1) as f32, base.height().max(1) as f32);
+        let Vec2 { x, y } = size * 2.0 * cube::HALF_SIDE / size.max_element();
+        let face = Face { corner: Vec3::new(-x, y, 0.0) / 2.0, right: Vec3::X * x, down: Vec3::NEG_Y * y };
+        Self::of_faces(Shape::Sprite, vec![face], base)
+    }
+
+    /// A `.glb`, `.gltf` or `.obj` model, centred and scaled to the cube's size. A `base` takes
+    /// the place of all of its textures.
+    pub fn model(path: &Path, base: Option<RgbaImage>, sources: &mut Sources) -> Result<Self> {
+        let read = if extension(path) == "obj" { obj_file::read } else { gltf_file::read };
+        let mut mesh = read(path, base.is_none(), sources)?;
+        if let Some(base) = base {
+            mesh.images = vec![base];
+            mesh.materials.iter_mut().for_each(|material| material.image = Some(0));
+        }
+        mesh.finish_model().map_err(|reason| Error::file(path, reason))?;
+        Ok(Self::new(Shape::Model, mesh, Vec::new()))
+    }
+
+    /// A model, or else an image as a sprite.
+    pub fn open(path: impl AsRef<Path>, sources: &mut Sources) -> Result<Self> {
+        let path = path.as_ref();
+        if Self::is_model(path) {
+            Self::model(path, None, sources)
+        } else {
+            Ok(Self::sprite(sources.image(path)?.into_rgba8()))
+        }
+    }
+
+    /// Whether the file is named as a model is.
+    pub fn is_model(path: &Path) -> bool {
+        matches!(extension(path).as_str(), "glb" | "gltf" | "obj")
+    }
+
+    /// The picture that the cube wears when it is given none.
+    pub fn default_base() -> RgbaImage {
+        image::load_from_memory(include_bytes!("../../assets/base.png")).expect("assets/base.png is a PNG").into_rgba8()
+    }
+
+    /// A sprite's own size in pixels; `None` for the cube and for models.
+    pub fn sprite_size(&self) -> Option<[u32; 2]> {
+        (self.shape == Shape::Sprite).then(|| self.mesh.images[0].dimensions().into())
+    }
+
+    fn of_faces(shape: Shape, faces: Vec<Face>, base: RgbaImage) -> Self {
+        let alpha = if mesh::is_opaque(&base) { Alpha::Ignore } else { Alpha::Blend };
+        let material = Material { image: Some(0), sampling: Sampling::CLAMPED, alpha, double_sided: true, lit: false };
+        let mut mesh = Mesh { images: vec![base], materials: vec![material], ..Mesh::default() };
+        let corners = faces.iter().flat_map(|face| face.vertices());
+        let vertices =
+            corners.map(|corner| mesh::Vertex { position: corner.position, uv: corner.uv, ..mesh::Vertex::WHITE });
+        mesh.add_part(vertices, 0..6 * faces.len() as u32, 0);
+        Self::new(shape, mesh, faces)
+    }
+
+    fn new(shape: Shape, mesh: Mesh, faces: Vec<Face>) -> Self {
+        let (low, high) = mesh.bounds();
+        let radius = mesh.positions().map(Vec3::length_squared).fold(0.0, f32::max).sqrt();
+        Self { shape, extent: high - low, radius, mesh: Arc::new(mesh), faces }
+    }
+}
+
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}

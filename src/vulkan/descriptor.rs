@@ -1,0 +1,85 @@
+//! Descriptors: how a shader's `layout(set, binding)` finds a texture or a buffer.
+//!
+//! A layout gives the shape of a set, a pool holds the memory, and the set is the table itself.
+//! A set must not be written while the GPU may be reading it, so ours are written once.
+
+use std::sync::Arc;
+
+use ash::vk;
+
+use super::{Device, Owned};
+use crate::Result;
+
+/// A `VkDescriptorSetLayout`, with one descriptor at each binding from 0.
+pub struct SetLayout {
+    /// The handle.
+    pub handle: Owned<vk::DescriptorSetLayout>,
+    types: Vec<vk::DescriptorType>,
+}
+
+impl SetLayout {
+    /// A layout whose bindings have these `types`, for shaders of these `stages`.
+    pub fn new(
+        device: &Arc<Device>,
+        name: &str,
+        stages: vk::ShaderStageFlags,
+        types: &[vk::DescriptorType],
+    ) -> Result<Self> {
+        let binding = |(index, &ty)| {
+            vk::DescriptorSetLayoutBinding::default()
+                .binding(index)
+                .descriptor_type(ty)
+                .descriptor_count(1)
+                .stage_flags(stages)
+        };
+        let bindings: Vec<_> = (0..).zip(types).map(binding).collect();
+        let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+        // SAFETY: the bindings are distinct, and the handle is new.
+        let handle = unsafe { Owned::new(device, name, device.raw.create_descriptor_set_layout(&info, None)?) };
+        Ok(Self { handle, types: types.to_vec() })
+    }
+}
+
+/// A `VkDescriptorSet`, in a pool just large enough. Destroying the pool frees the set.
+pub struct DescriptorSet {
+    /// The handle.
+    pub handle: vk::DescriptorSet,
+    pool: Owned<vk::DescriptorPool>,
+}
+
+impl DescriptorSet {
+    /// A set whose descriptors point nowhere until they are written.
+    pub fn new(layout: &SetLayout, name: &str) -> Result<Self> {
+        let device = layout.handle.device();
+        let sizes: Vec<_> = layout.types.iter().map(|&ty| vk::DescriptorPoolSize { ty, descriptor_count: 1 }).collect();
+        let info = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
+        // SAFETY: the pool is new, and has room for one set of this layout.
+        unsafe {
+            let pool = Owned::new(device, name, device.raw.create_descriptor_pool(&info, None)?);
+            let layouts = [*layout.handle];
+            let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(*pool).set_layouts(&layouts);
+            let handle = device.raw.allocate_descriptor_sets(&info)?[0];
+            device.name(handle, name);
+            Ok(Self { handle, pool })
+        }
+    }
+
+    /// Points a `sampler2D` at a view and a sampler. The set does not keep them alive.
+    ///
+    /// # Safety
+    /// Both are alive, the binding is a combined image sampler, and the set is not in use.
+    pub unsafe fn write_texture(&self, binding: u32, view: vk::ImageView, sampler: vk::Sampler) {
+        let image = [vk::DescriptorImageInfo {
+            sampler,
+            image_view: view,
+            image_layout: vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL,
+        }];
+        let write = vk::WriteDescriptorSet::default()
+            .dst_set(self.handle)
+            .dst_binding(binding)
+            .descriptor_type(vk::DescriptorType::COMBINED_IMAGE_SAMPLER)
+            .image_info(&image);
+        // SAFETY: the caller's promise.
+        unsafe { self.pool.device().raw.update_descriptor_sets(&[write], &[]) };
+    }
+}

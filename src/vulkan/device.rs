@@ -1,0 +1,172 @@
+//! The logical device: one GPU, opened with the features that we use, with its queue and its
+//! memory allocator.
+
+use std::ffi::{CStr, CString};
+use std::mem::ManuallyDrop;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use ash::{ext, khr, vk};
+use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
+
+use super::instance::has_extension;
+use super::{Adapter, Instance, Message, Surface};
+use crate::Result;
+
+/// A `VkDevice`.
+pub struct Device {
+    /// The device's functions.
+    pub raw: ash::Device,
+    /// The physical device behind it.
+    pub adapter: Adapter,
+    /// Hands out pieces of large `VkDeviceMemory` blocks.
+    pub allocator: ManuallyDrop<Arc<Mutex<Allocator>>>,
+    /// Two threads may not use a queue at once.
+    queue: Mutex<vk::Queue>,
+    debug: Option<ext::debug_utils::Device>,
+    /// The instance that it came from.
+    pub instance: Arc<Instance>,
+}
+
+impl Device {
+    /// Opens the `wanted` device, or the best one. With a `surface`, it can present there.
+    pub fn new(instance: &Arc<Instance>, surface: Option<&Surface>, wanted: Option<&str>) -> Result<Arc<Self>> {
+        let adapter = Adapter::choose(&Adapter::all(instance, surface)?, wanted)?;
+        let queues =
+            [vk::DeviceQueueCreateInfo::default().queue_family_index(adapter.queue_family).queue_priorities(&[1.0])];
+        let extensions: Vec<_> = extensions(&adapter.extensions, surface.is_some()).map(CStr::as_ptr).collect();
+
+        // A feature may be used only if it is enabled here. Every 1.3 device has these five. A
+        // GLSL `discard` compiles to "terminate" or to "demote", depending on the compiler.
+        let mut features13 = vk::PhysicalDeviceVulkan13Features::default()
+            .dynamic_rendering(true)
+            .synchronization2(true)
+            .maintenance4(true)
+            .shader_terminate_invocation(true)
+            .shader_demote_to_helper_invocation(true);
+        // These are optional, and asking for one that is absent is an error.
+        let mut features12 =
+            vk::PhysicalDeviceVulkan12Features::default().shader_output_viewport_index(adapter.has_viewport_index);
+        let features = vk::PhysicalDeviceFeatures {
+            pipeline_statistics_query: adapter.features.pipeline_statistics_query,
+            occlusion_query_precise: adapter.features.occlusion_query_precise,
+            full_draw_index_uint32: adapter.features.full_draw_index_uint32,
+            multi_viewport: adapter.features.multi_viewport,
+            ..Default::default()
+        };
+        let info = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queues)
+            .enabled_extension_names(&extensions)
+            .enabled_features(&features)
+            .push_next(&mut features12)
+            .push_next(&mut features13);
+        // SAFETY: the adapter is this instance's, and offers everything that `info` asks for.
+        let raw = unsafe { instance.raw.create_device(adapter.handle, &info, None) }?;
+        // SAFETY: one queue of this family was asked for above.
+        let queue = Mutex::new(unsafe { raw.get_device_queue(adapter.queue_family, 0) });
+
+        let allocator = Allocator::new(&AllocatorCreateDesc {
+            instance: instance.raw.clone(),
+            device: raw.clone(),
+            physical_device: adapter.handle,
+            debug_settings: Default::default(),
+            buffer_device_address: false,
+            allocation_sizes: gpu_allocator::AllocationSizes::new(32 << 20, 32 << 20),
+        })
+        // SAFETY: nothing has been made from the device yet.
+        .inspect_err(|_| unsafe { raw.destroy_device(None) })?;
+        let allocator = ManuallyDrop::new(Arc::new(Mutex::new(allocator)));
+        let debug = instance.has_debug_utils.then(|| ext::debug_utils::Device::new(&instance.raw, &raw));
+        Ok(Arc::new(Self { raw, adapter, allocator, queue, debug, instance: instance.clone() }))
+    }
+
+    /// The queue, for this thread alone while the guard lives.
+    pub fn queue(&self) -> MutexGuard<'_, vk::Queue> {
+        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn allocator(&self) -> MutexGuard<'_, Allocator> {
+        self.allocator.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Blocks until all submitted work has finished.
+    pub fn wait_idle(&self) -> Result<()> {
+        let _queue = self.queue();
+        // SAFETY: the guard keeps other threads off the device's only queue.
+        Ok(unsafe { self.raw.device_wait_idle() }?)
+    }
+
+    /// Whether optimally tiled images of this format can do all of `features`.
+    pub fn supports(&self, format: vk::Format, features: vk::FormatFeatureFlags) -> bool {
+        // SAFETY: the adapter is this instance's.
+        let offered = unsafe { self.instance.raw.get_physical_device_format_properties(self.adapter.handle, format) };
+        offered.optimal_tiling_features.contains(features)
+    }
+
+    /// Names an object, for validation messages and for debuggers such as RenderDoc.
+    ///
+    /// # Safety
+    /// `handle` is a live object of this device, which no other thread is using.
+    pub unsafe fn name(&self, handle: impl vk::Handle, name: &str) {
+        if let (Some(debug), Ok(name)) = (&self.debug, CString::new(name)) {
+            let info = vk::DebugUtilsObjectNameInfoEXT::default().object_handle(handle).object_name(&name);
+            // SAFETY: the caller vouches for the handle. A failure costs only the name.
+            let _ = unsafe { debug.set_debug_utils_object_name(&info) };
+        }
+    }
+
+    /// Groups what `record` records under a label, for the same readers.
+    ///
+    /// # Safety
+    /// `commands` is recording.
+    pub unsafe fn labelled(&self, commands: vk::CommandBuffer, label: &CStr, record: impl FnOnce()) {
+        let Some(debug) = &self.debug else { return record() };
+        // SAFETY: the caller's promise; the label is closed in the buffer that opened it.
+        unsafe {
+            debug.cmd_begin_debug_utils_label(commands, &vk::DebugUtilsLabelEXT::default().label_name(label));
+            record();
+            debug.cmd_end_debug_utils_label(commands);
+        }
+    }
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        // The layer sees whole blocks of memory, so only the allocator knows of a leaked piece.
+        if let Some(validation) = &self.instance.validation {
+            for leak in self.allocator().generate_report().allocations {
+                validation
+                    .report(Message { id: "leaked-allocation".into(), text: format!("{leak:?} was never freed") });
+            }
+        }
+        // SAFETY: every child holds an `Arc` of the device, so none is left. The allocator frees
+        // its blocks through the device, so it goes first, and is not used again.
+        unsafe {
+            ManuallyDrop::drop(&mut self.allocator);
+            self.raw.destroy_device(None);
+        }
+    }
+}
+
+/// The extensions to enable. A driver that offers the portability subset requires it.
+fn extensions(offered: &[vk::ExtensionProperties], presents: bool) -> impl Iterator<Item = &'static CStr> {
+    [
+        (khr::portability_subset::NAME, true),
+        (khr::swapchain::NAME, presents),
+        (khr::swapchain_mutable_format::NAME, presents),
+    ]
+    .into_iter()
+    .filter_map(|(name, wanted)| (wanted && has_extension(offered, name)).then_some(name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_portability_subset_is_enabled_exactly_where_it_is_offered() {
+        let offer = |name| vk::ExtensionProperties::default().extension_name(name).unwrap();
+        let molten = [offer(khr::swapchain::NAME), offer(khr::portability_subset::NAME)];
+        assert!(extensions(&molten, false).eq([khr::portability_subset::NAME]));
+        assert!(extensions(&molten[..1], true).eq([khr::swapchain::NAME]));
+    }
+}

@@ -1,0 +1,99 @@
+//! Images: texels in an order that the driver chooses. Shaders and passes reach one through a view.
+
+use std::sync::Arc;
+
+use ash::vk;
+use gpu_allocator::MemoryLocation;
+
+use super::memory::Memory;
+use super::{Device, Owned, whole};
+use crate::{Error, Result};
+
+/// A `VkImage`, its memory, and a view of all of it.
+pub struct Image {
+    /// The view.
+    pub view: Owned<vk::ImageView>,
+    /// The handle.
+    pub handle: Owned<vk::Image>,
+    _memory: Memory,
+}
+
+impl Image {
+    /// An image of one layer, in the `UNDEFINED` layout. Fails if the device cannot make such a one.
+    pub fn new(device: &Arc<Device>, name: &str, info: vk::ImageCreateInfo) -> Result<Self> {
+        let info = info.array_layers(1).tiling(vk::ImageTiling::OPTIMAL);
+        check_support(device, name, &info)?;
+        let is_depth = info.usage.contains(vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT);
+        let aspect = if is_depth { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR };
+        let is_volume = info.image_type == vk::ImageType::TYPE_3D;
+        let view_type = if is_volume { vk::ImageViewType::TYPE_3D } else { vk::ImageViewType::TYPE_2D };
+        // SAFETY: the device supports the image, which is bound once, to memory that meets its own
+        // requirements, before a view of the same format is made.
+        unsafe {
+            let handle = Owned::new(device, name, device.raw.create_image(&info, None)?);
+            let requirements = device.raw.get_image_memory_requirements(*handle);
+            let memory = Memory::new(device, name, requirements, MemoryLocation::GpuOnly, false)?;
+            device.raw.bind_image_memory(*handle, memory.allocation.memory(), memory.allocation.offset())?;
+            let view = vk::ImageViewCreateInfo::default()
+                .image(*handle)
+                .view_type(view_type)
+                .format(info.format)
+                .subresource_range(whole(aspect));
+            let view = Owned::new(device, name, device.raw.create_image_view(&view, None)?);
+            Ok(Self { view, handle, _memory: memory })
+        }
+    }
+
+    /// An image to draw into: colour or depth, with one sample a pixel or several.
+    pub fn attachment(
+        device: &Arc<Device>,
+        name: &str,
+        extent: vk::Extent2D,
+        format: vk::Format,
+        samples: vk::SampleCountFlags,
+        usage: vk::ImageUsageFlags,
+    ) -> Result<Self> {
+        let info = vk::ImageCreateInfo::default().image_type(vk::ImageType::TYPE_2D).mip_levels(1);
+        Self::new(device, name, info.extent(extent.into()).format(format).samples(samples).usage(usage))
+    }
+}
+
+impl Device {
+    /// The most precise depth format here. Only the 16-bit one is on every device.
+    pub fn depth_format(&self) -> vk::Format {
+        [vk::Format::D32_SFLOAT, vk::Format::X8_D24_UNORM_PACK32]
+            .into_iter()
+            .find(|format| self.supports(*format, vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT))
+            .unwrap_or(vk::Format::D16_UNORM)
+    }
+}
+
+/// Creating an unsupported image is undefined behaviour, not an error, so we ask first.
+fn check_support(device: &Device, name: &str, info: &vk::ImageCreateInfo) -> Result<()> {
+    // SAFETY: the adapter is this instance's.
+    let most = unsafe {
+        device.instance.raw.get_physical_device_image_format_properties(
+            device.adapter.handle,
+            info.format,
+            info.image_type,
+            info.tiling,
+            info.usage,
+            info.flags,
+        )
+    }
+    .unwrap_or_default();
+    let (vk::Extent3D { width, height, depth }, limit) = (info.extent, most.max_extent);
+    let fits = (1..=limit.width).contains(&width)
+        && (1..=limit.height).contains(&height)
+        && (1..=limit.depth).contains(&depth);
+    if fits && most.sample_counts.contains(info.samples) {
+        return Ok(());
+    }
+    Err(Error::Unsupported(format!(
+        "{} cannot hold the {name} ({width}×{height}, {:?}, {} samples): its limit for that format is {} pixels a side",
+        device.adapter.name,
+        info.format,
+        info.samples.as_raw(),
+        limit.width,
+    )))
+}

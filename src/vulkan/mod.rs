@@ -1,0 +1,39 @@
+//! One Vulkan concept a file, in the order that a program needs them. Nothing here knows about
+//! dissolving. This module is public for study, and may change in any release.
+//!
+//! A wrapper owns its handle and an `Arc` of whatever must outlive it, so `Drop` tears everything
+//! down in a legal order. Wrappers do not track what the GPU is using: submitting is `unsafe`, and
+//! whoever submits waits for the device to go idle before dropping what it recorded.
+
+mod adapter;
+mod barrier;
+mod buffer;
+mod descriptor;
+mod device;
+mod frame;
+mod image;
+mod instance;
+mod memory;
+mod owned;
+mod pipeline;
+mod query;
+mod surface;
+mod swapchain;
+mod texture;
+mod validation;
+
+pub use adapter::Adapter;
+pub use barrier::{Access, whole};
+pub use buffer::Buffer;
+pub use descriptor::{DescriptorSet, SetLayout};
+pub use device::Device;
+pub use frame::{FRAMES_IN_FLIGHT, Frame};
+pub use image::Image;
+pub use instance::Instance;
+pub use owned::{Destroy, Owned};
+pub use pipeline::{PipelineDesc, pipeline_layout, shader_module};
+pub use query::Timer;
+pub use surface::Surface;
+pub use swapchain::{Acquired, Swapchain};
+pub use texture::{sampler, trilinear};
+pub use validation::{Message, Validation};
