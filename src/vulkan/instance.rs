@@ -62,13 +62,16 @@ impl Instance {
         let mut features = vk::ValidationFeaturesEXT::default()
             .enabled_validation_features(&[vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION]);
         let settings = validation::settings();
-        let mut settings = vk::LayerSettingsCreateInfoEXT::default().settings(&settings);
+        // Layer 1.4.341 obeys the last setting anywhere in the chain, but calls it unknown if it
+        // stands in the first structure.
+        let [mut listed, mut unlisted] =
+            [&settings[..2], &settings[2..]].map(|part| vk::LayerSettingsCreateInfoEXT::default().settings(part));
         // In this chain a messenger also hears the creation and destruction of the instance itself.
         let mut listener = validation.as_ref().map(Validation::messenger_info);
         if let (Some(validation), Some(listener)) = (&validation, &mut listener) {
             if has_extension(&validation.find_layer(&entry)?, ext::layer_settings::NAME) {
                 extensions.push(ext::layer_settings::NAME.as_ptr());
-                info = info.push_next(&mut settings);
+                info = info.push_next(&mut unlisted).push_next(&mut listed);
             } else {
                 extensions.push(ext::validation_features::NAME.as_ptr());
                 info = info.push_next(&mut features);
