@@ -2,17 +2,15 @@
 //!
 //!     cargo run --example minimal -- [--validate] [--frames N] [--threshold T] [--base IMAGE] [--noise IMAGE]
 
-use std::sync::Arc;
-use std::time::Instant;
+use std::{env, process::ExitCode, str::FromStr, sync::Arc, time::Instant};
 
 use ash::vk::{self, AccessFlags2 as Access, ImageLayout as Layout, PipelineStageFlags2 as Stage};
 use vk_dissolve::vulkan::{self, Acquired, Buffer, DescriptorSet, Device, FRAMES_IN_FLIGHT, Frame, Image};
 use vk_dissolve::vulkan::{Owned, PipelineDesc, SetLayout, Surface, Swapchain, Timer, Validation};
 use vk_dissolve::{Camera, scene::cube, shaders};
-use winit::event::{KeyEvent, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, EventLoop};
-use winit::keyboard::{Key, NamedKey};
 use winit::window::{Window, WindowId};
+use winit::{dpi::PhysicalSize, event::WindowEvent, keyboard::NamedKey};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -25,6 +23,7 @@ struct Push {
 }
 
 const PUSH_STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::ALL_GRAPHICS;
+const GRAPHICS: vk::PipelineBindPoint = vk::PipelineBindPoint::GRAPHICS;
 const ONE_SAMPLE: vk::SampleCountFlags = vk::SampleCountFlags::TYPE_1;
 
 /// What is drawn. None of it changes from frame to frame.
@@ -38,12 +37,8 @@ struct Cube {
 
 impl Cube {
     fn new(device: &Arc<Device>, color_format: vk::Format) -> Result<Self> {
-        let vertices = Buffer::upload(
-            device,
-            "cube",
-            vk::BufferUsageFlags::VERTEX_BUFFER,
-            bytemuck::cast_slice(&cube::vertices()),
-        )?;
+        let usage = vk::BufferUsageFlags::VERTEX_BUFFER;
+        let vertices = Buffer::upload(device, "cube", usage, bytemuck::cast_slice(&cube::vertices()))?;
         let noise = texture(device, "noise", include_bytes!("../assets/noise.png"))?;
         let base = texture(device, "base", include_bytes!("../assets/base.png"))?;
         let sampler = vulkan::sampler(device, &vulkan::trilinear(vk::SamplerAddressMode::CLAMP_TO_EDGE))?;
@@ -94,46 +89,26 @@ impl Cube {
     /// `commands` is recording, and both attachments are in their attachment layouts.
     unsafe fn draw(&self, commands: vk::CommandBuffer, target: &Acquired, depth: &Image, threshold: f32) {
         let device = &self.pipeline.device().raw;
-        let cleared = |view, layout, clear_value| {
-            vk::RenderingAttachmentInfo::default()
-                .image_view(view)
-                .image_layout(layout)
-                .load_op(vk::AttachmentLoadOp::CLEAR)
-                .clear_value(clear_value)
-        };
         let black = vk::ClearValue { color: vk::ClearColorValue { float32: [0.0, 0.0, 0.0, 1.0] } };
         let far = vk::ClearValue { depth_stencil: vk::ClearDepthStencilValue { depth: 0.0, stencil: 0 } };
-        let color =
-            [cleared(target.view, Layout::COLOR_ATTACHMENT_OPTIMAL, black).store_op(vk::AttachmentStoreOp::STORE)];
-        let depth =
-            cleared(*depth.view, Layout::DEPTH_ATTACHMENT_OPTIMAL, far).store_op(vk::AttachmentStoreOp::DONT_CARE);
-        let pass = vk::RenderingInfo::default()
-            .render_area(target.extent.into())
-            .layer_count(1)
-            .color_attachments(&color)
-            .depth_attachment(&depth);
+        let cleared = vk::RenderingAttachmentInfo::default().load_op(vk::AttachmentLoadOp::CLEAR);
+        let color = cleared.image_view(target.view).image_layout(Layout::COLOR_ATTACHMENT_OPTIMAL);
+        let color = [color.clear_value(black).store_op(vk::AttachmentStoreOp::STORE)];
+        let depth = cleared.image_view(*depth.view).image_layout(Layout::DEPTH_ATTACHMENT_OPTIMAL);
+        let depth = depth.clear_value(far).store_op(vk::AttachmentStoreOp::DONT_CARE);
+        let pass = vk::RenderingInfo::default().render_area(target.extent.into()).layer_count(1);
 
         let (width, height) = (target.extent.width as f32, target.extent.height as f32);
-        let push =
-            Push { view_projection: Camera::default().view_projection(width / height).to_cols_array(), threshold };
+        let viewport = vk::Viewport { x: 0.0, y: 0.0, width, height, min_depth: 0.0, max_depth: 1.0 };
+        let view_projection = Camera::default().view_projection(width / height).to_cols_array();
+        let push = Push { view_projection, threshold };
         // SAFETY: the caller's promise, and everything that the pipeline reads is bound first.
         unsafe {
-            device.cmd_begin_rendering(commands, &pass);
-            device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::GRAPHICS, *self.pipeline);
-            device.cmd_set_viewport(
-                commands,
-                0,
-                &[vk::Viewport { width, height, max_depth: 1.0, ..Default::default() }],
-            );
+            device.cmd_begin_rendering(commands, &pass.color_attachments(&color).depth_attachment(&depth));
+            device.cmd_bind_pipeline(commands, GRAPHICS, *self.pipeline);
+            device.cmd_set_viewport(commands, 0, &[viewport]);
             device.cmd_set_scissor(commands, 0, &[target.extent.into()]);
-            device.cmd_bind_descriptor_sets(
-                commands,
-                vk::PipelineBindPoint::GRAPHICS,
-                *self.layout,
-                0,
-                &[self.textures.handle],
-                &[],
-            );
+            device.cmd_bind_descriptor_sets(commands, GRAPHICS, *self.layout, 0, &[self.textures.handle], &[]);
             device.cmd_push_constants(commands, *self.layout, PUSH_STAGES, 0, bytemuck::bytes_of(&push));
             device.cmd_bind_vertex_buffers(commands, 0, &[*self.vertices.handle], &[0]);
             device.cmd_draw(commands, 36, 1, 0, 0);
@@ -144,11 +119,13 @@ impl Cube {
 
 /// The image named by `--noise` or `--base`, or else the built-in one.
 fn texture(device: &Arc<Device>, name: &str, built_in: &[u8]) -> Result<Image> {
-    let image =
-        option(&format!("--{name}")).map_or_else(|| image::load_from_memory(built_in), image::open)?.into_rgba8();
+    let image = match option::<String>(&format!("--{name}"))? {
+        Some(path) => image::open(&path).map_err(|error| format!("cannot use {path}: {error}"))?,
+        None => image::load_from_memory(built_in)?,
+    };
     let extent = vk::Extent3D { width: image.width(), height: image.height(), depth: 1 };
     // SAFETY: an RGBA8 image has four bytes for each texel, as the format does.
-    Ok(unsafe { Image::texture(device, name, extent, vk::Format::R8G8B8A8_UNORM, &image) }?)
+    Ok(unsafe { Image::texture(device, name, extent, vk::Format::R8G8B8A8_UNORM, &image.into_rgba8()) }?)
 }
 
 /// The window, and what it takes to keep frames flowing to it.
@@ -163,15 +140,15 @@ struct Screen {
 }
 
 impl Screen {
-    fn new(window: Window, validation: Option<Validation>) -> Result<Self> {
-        let surface = Surface::new(Arc::new(window), validation)?;
-        let device = Device::new(&surface.instance, Some(&surface), std::env::var("DISSOLVE_DEVICE").ok().as_deref())?;
+    fn new(events: &ActiveEventLoop, validation: Option<Validation>) -> Result<Self> {
+        let window = Window::default_attributes().with_title("minimal").with_inner_size(PhysicalSize::new(512, 512));
+        let surface = Surface::new(Arc::new(events.create_window(window)?), validation)?;
+        let device = Device::new(&surface.instance, Some(&surface), env::var("DISSOLVE_DEVICE").ok().as_deref())?;
         let format = surface.format(&device.adapter)?;
         let swapchain = Swapchain::new(&device, surface, format)?;
         let cube = Cube::new(&device, swapchain.view_format)?;
-        let frames = (0..FRAMES_IN_FLIGHT)
-            .map(|_| Ok((Frame::new(&device, "frame")?, Timer::new(&device)?)))
-            .collect::<Result<_>>()?;
+        let frame = |_| Ok((Frame::new(&device, "frame")?, Timer::new(&device)?));
+        let frames = (0..FRAMES_IN_FLIGHT).map(frame).collect::<Result<_>>()?;
         Ok(Self { frames, depth: None, cube, swapchain, device, drawn: 0 })
     }
 
@@ -191,12 +168,11 @@ impl Screen {
         let (_, depth) = match &mut self.depth {
             Some(sized) if sized.0 == target.extent => sized,
             stale => {
+                // The other frame may still be drawing into the old one.
                 device.wait_idle()?;
-                let usage = vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT;
-                stale.insert((
-                    target.extent,
-                    Image::attachment(device, "depth", target.extent, device.depth_format(), ONE_SAMPLE, usage)?,
-                ))
+                let (format, usage) = (device.depth_format(), vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT);
+                let image = Image::attachment(device, "depth", target.extent, format, ONE_SAMPLE, usage)?;
+                stale.insert((target.extent, image))
             }
         };
 
@@ -235,9 +211,8 @@ impl Screen {
         unsafe {
             device.image_barriers(commands, &[to_attachment, reuse_depth]);
             // After the barrier, which waits for the image: any sooner would time the display too.
-            timer.time(commands, || {
-                device.labelled(commands, c"dissolve", || self.cube.draw(commands, &target, depth, threshold))
-            });
+            let draw = || self.cube.draw(commands, &target, depth, threshold);
+            timer.time(commands, || device.labelled(commands, c"dissolve", draw));
             device.image_barriers(commands, &[to_present]);
 
             // 4. Submit, and 5. present. Neither call waits for the drawing.
@@ -267,9 +242,7 @@ struct App {
 
 impl winit::application::ApplicationHandler for App {
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        let attributes =
-            Window::default_attributes().with_title("minimal").with_inner_size(winit::dpi::PhysicalSize::new(512, 512));
-        self.screen = (|| Ok(Some(Screen::new(events.create_window(attributes)?, self.validation.clone())?)))();
+        self.screen = Screen::new(events, self.validation.clone()).map(Some);
         if self.screen.is_err() {
             events.exit();
         }
@@ -286,12 +259,9 @@ impl winit::application::ApplicationHandler for App {
                     events.exit();
                 }
             }
-            WindowEvent::Resized(_) => screen.swapchain.surface.window.request_redraw(),
-            WindowEvent::RedrawRequested
-            | WindowEvent::CloseRequested
-            | WindowEvent::KeyboardInput {
-                event: KeyEvent { logical_key: Key::Named(NamedKey::Escape), .. }, ..
-            } => events.exit(),
+            WindowEvent::RedrawRequested | WindowEvent::CloseRequested => events.exit(),
+            WindowEvent::KeyboardInput { event, .. } if event.logical_key == NamedKey::Escape => events.exit(),
+            WindowEvent::Resized(_) | WindowEvent::Focused(_) => screen.swapchain.surface.window.request_redraw(),
             _ => {}
         }
     }
@@ -304,21 +274,26 @@ impl winit::application::ApplicationHandler for App {
     }
 }
 
-/// The argument after `name`.
-fn option(name: &str) -> Option<String> {
-    std::env::args().skip_while(|argument| argument != name).nth(1)
+/// The value after `name` on the command line.
+fn option<T: FromStr>(name: &str) -> Result<Option<T>> {
+    let arguments = env::args_os().map(|argument| argument.to_string_lossy().into_owned());
+    let Some(value) = arguments.skip_while(|argument| argument != name).nth(1) else { return Ok(None) };
+    Ok(Some(value.parse().map_err(|_| format!("{name} takes a number, not '{value}'"))?))
 }
 
-fn main() -> Result<()> {
-    let mut app = App {
-        validation: std::env::args().any(|argument| argument == "--validate").then(Validation::default),
-        frames: option("--frames").map_or(Ok(usize::MAX), |count| count.parse())?,
-        threshold: option("--threshold").map(|value| value.parse()).transpose()?,
-        started: Instant::now(),
-        screen: Ok(None),
-    };
+fn run() -> Result<()> {
+    let validation = env::args_os().any(|argument| argument == "--validate").then(Validation::default);
+    let (frames, threshold) = (option("--frames")?.unwrap_or(usize::MAX), option("--threshold")?);
+    if threshold.is_some_and(f32::is_nan) {
+        return Err("--threshold takes a number from 0 to 1".into());
+    }
+    let mut app = App { validation, frames, threshold, started: Instant::now(), screen: Ok(None) };
     EventLoop::new().map_err(|_| "no display found. `dissolve render` needs none")?.run_app(&mut app)?;
-    app.screen.map_err(|error| error.to_string())?;
+    app.screen?;
     // Checked last, because leaks are reported when the device is destroyed.
-    Ok(app.validation.unwrap_or_default().check().map_err(|error| error.to_string())?)
+    Ok(app.validation.unwrap_or_default().check()?)
+}
+
+fn main() -> ExitCode {
+    run().inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

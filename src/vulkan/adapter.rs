@@ -62,12 +62,10 @@ impl Adapter {
         let mut driver = vk::PhysicalDeviceDriverProperties::default();
         let mut features12 = vk::PhysicalDeviceVulkan12Features::default();
         let mut features = vk::PhysicalDeviceFeatures2::default().push_next(&mut features12);
+        let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
         // SAFETY: the device is new enough to know the chained structures.
         unsafe {
-            instance.get_physical_device_properties2(
-                handle,
-                &mut vk::PhysicalDeviceProperties2::default().push_next(&mut driver),
-            );
+            instance.get_physical_device_properties2(handle, &mut properties);
             instance.get_physical_device_features2(handle, &mut features);
         }
         adapter.driver = format!("{} {}", text(driver.driver_name_as_c_str()), text(driver.driver_info_as_c_str()));

@@ -1,4 +1,4 @@
-//! Barriers. Commands start in order, but they overlap, and caches hide one's writes from another.
+//! Barriers. Commands overlap and may finish out of order, and caches hide their writes.
 //!
 //! A barrier says which earlier work must finish and have its writes made available (the source),
 //! and which later work must wait and see them (the destination). For an image it can also change

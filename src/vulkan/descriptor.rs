@@ -25,14 +25,8 @@ impl SetLayout {
         stages: vk::ShaderStageFlags,
         types: &[vk::DescriptorType],
     ) -> Result<Self> {
-        let binding = |(index, &ty)| {
-            vk::DescriptorSetLayoutBinding::default()
-                .binding(index)
-                .descriptor_type(ty)
-                .descriptor_count(1)
-                .stage_flags(stages)
-        };
-        let bindings: Vec<_> = (0..).zip(types).map(binding).collect();
+        let one = vk::DescriptorSetLayoutBinding::default().descriptor_count(1).stage_flags(stages);
+        let bindings: Vec<_> = (0..).zip(types).map(|(index, &ty)| one.binding(index).descriptor_type(ty)).collect();
         let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
         // SAFETY: the bindings are distinct, and the handle is new.
         let handle = unsafe { Owned::new(device, name, device.raw.create_descriptor_set_layout(&info, None)?) };
@@ -69,11 +63,8 @@ impl DescriptorSet {
     /// # Safety
     /// Both are alive, the binding is a combined image sampler, and the set is not in use.
     pub unsafe fn write_texture(&self, binding: u32, view: vk::ImageView, sampler: vk::Sampler) {
-        let image = [vk::DescriptorImageInfo {
-            sampler,
-            image_view: view,
-            image_layout: vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL,
-        }];
+        let image_layout = vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL;
+        let image = [vk::DescriptorImageInfo { sampler, image_view: view, image_layout }];
         let write = vk::WriteDescriptorSet::default()
             .dst_set(self.handle)
             .dst_binding(binding)

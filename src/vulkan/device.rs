@@ -43,9 +43,10 @@ impl Device {
             .maintenance4(true)
             .shader_terminate_invocation(true)
             .shader_demote_to_helper_invocation(true);
-        // These are optional, and asking for one that is absent is an error.
-        let mut features12 =
-            vk::PhysicalDeviceVulkan12Features::default().shader_output_viewport_index(adapter.has_viewport_index);
+        // It also has this one, which the layout `DEPTH_ATTACHMENT_OPTIMAL` needs.
+        let features12 = vk::PhysicalDeviceVulkan12Features::default().separate_depth_stencil_layouts(true);
+        // The rest are optional, and asking for one that is absent is an error.
+        let mut features12 = features12.shader_output_viewport_index(adapter.has_viewport_index);
         let features = vk::PhysicalDeviceFeatures {
             pipeline_statistics_query: adapter.features.pipeline_statistics_query,
             occlusion_query_precise: adapter.features.occlusion_query_precise,
@@ -134,8 +135,8 @@ impl Drop for Device {
         // The layer sees whole blocks of memory, so only the allocator knows of a leaked piece.
         if let Some(validation) = &self.instance.validation {
             for leak in self.allocator().generate_report().allocations {
-                validation
-                    .report(Message { id: "leaked-allocation".into(), text: format!("{leak:?} was never freed") });
+                let text = format!("{leak:?} was never freed");
+                validation.report(Message { id: "leaked-allocation".into(), text });
             }
         }
         // SAFETY: every child holds an `Arc` of the device, so none is left. The allocator frees
@@ -149,13 +150,9 @@ impl Drop for Device {
 
 /// The extensions to enable. A driver that offers the portability subset requires it.
 fn extensions(offered: &[vk::ExtensionProperties], presents: bool) -> impl Iterator<Item = &'static CStr> {
-    [
-        (khr::portability_subset::NAME, true),
-        (khr::swapchain::NAME, presents),
-        (khr::swapchain_mutable_format::NAME, presents),
-    ]
-    .into_iter()
-    .filter_map(|(name, wanted)| (wanted && has_extension(offered, name)).then_some(name))
+    let for_a_window =
+        [khr::swapchain::NAME, khr::swapchain_mutable_format::NAME].into_iter().filter(move |_| presents);
+    for_a_window.chain([khr::portability_subset::NAME]).filter(|name| has_extension(offered, name))
 }
 
 #[cfg(test)]

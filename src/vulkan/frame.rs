@@ -63,7 +63,7 @@ impl Frame {
         Ok(self.commands)
     }
 
-    /// Ends the recording and hands it to the GPU, which starts once `wait` has been signalled.
+    /// Ends the recording and hands it to the GPU, where each `wait` holds back the stages it names.
     ///
     /// # Safety
     /// [`begin`](Self::begin) came first, the commands are valid, and all that they use stays

@@ -70,18 +70,13 @@ impl Device {
 
 /// Creating an unsupported image is undefined behaviour, not an error, so we ask first.
 fn check_support(device: &Device, name: &str, info: &vk::ImageCreateInfo) -> Result<()> {
+    let (instance, adapter) = (&device.instance.raw, device.adapter.handle);
+    let vk::ImageCreateInfo { format, image_type, tiling, usage, flags, .. } = *info;
     // SAFETY: the adapter is this instance's.
     let most = unsafe {
-        device.instance.raw.get_physical_device_image_format_properties(
-            device.adapter.handle,
-            info.format,
-            info.image_type,
-            info.tiling,
-            info.usage,
-            info.flags,
-        )
-    }
-    .unwrap_or_default();
+        instance.get_physical_device_image_format_properties(adapter, format, image_type, tiling, usage, flags)
+    };
+    let most = most.unwrap_or_default();
     let (vk::Extent3D { width, height, depth }, limit) = (info.extent, most.max_extent);
     let fits = (1..=limit.width).contains(&width)
         && (1..=limit.height).contains(&height)
@@ -89,11 +84,9 @@ fn check_support(device: &Device, name: &str, info: &vk::ImageCreateInfo) -> Res
     if fits && most.sample_counts.contains(info.samples) {
         return Ok(());
     }
+    let (gpu, samples, side) = (&device.adapter.name, info.samples.as_raw(), limit.width);
     Err(Error::Unsupported(format!(
-        "{} cannot hold the {name} ({width}×{height}, {:?}, {} samples): its limit for that format is {} pixels a side",
-        device.adapter.name,
-        info.format,
-        info.samples.as_raw(),
-        limit.width,
+        "{gpu} cannot hold the {name} ({width}×{height}, {format:?}, {samples} samples): \
+         its limit for that format is {side} pixels a side"
     )))
 }

@@ -123,10 +123,11 @@ fn portability_flags(offered: &[vk::ExtensionProperties]) -> vk::InstanceCreateF
 /// Turns the codes that mean "something is not installed" into advice.
 pub(super) fn explain(result: vk::Result) -> Error {
     match result {
-        vk::Result::ERROR_INCOMPATIBLE_DRIVER
-        | vk::Result::ERROR_INITIALIZATION_FAILED
-        | vk::Result::ERROR_EXTENSION_NOT_PRESENT => Error::Unsupported(
+        vk::Result::ERROR_INCOMPATIBLE_DRIVER | vk::Result::ERROR_INITIALIZATION_FAILED => Error::Unsupported(
             "no Vulkan driver found. Install your GPU's driver, or mesa-vulkan-drivers to draw on the CPU".into(),
+        ),
+        vk::Result::ERROR_EXTENSION_NOT_PRESENT => Error::Unsupported(
+            "no Vulkan driver found for this kind of display. Install your GPU's driver, or mesa-vulkan-drivers".into(),
         ),
         vk::Result::ERROR_LAYER_NOT_PRESENT => validation::missing_layer(),
         other => other.into(),

@@ -50,23 +50,12 @@ impl Swapchain {
             unorm => unorm,
         };
         if view_format != format && !has_extension(&device.adapter.extensions, khr::swapchain_mutable_format::NAME) {
-            return Err(Error::Unsupported(
-                "this window takes only sRGB, and its driver allows no UNORM view. Update the driver".into(),
-            ));
+            let advice = "this window takes only sRGB, and its driver allows no UNORM view. Update the driver";
+            return Err(Error::Unsupported(advice.into()));
         }
         let functions = khr::swapchain::Device::new(&device.instance.raw, &device.raw);
-        let (handle, images, extent) = Default::default();
-        Ok(Self {
-            view_format,
-            surface,
-            handle,
-            images,
-            format,
-            extent,
-            made_for: None,
-            functions,
-            device: device.clone(),
-        })
+        let (handle, images, extent, made_for) = Default::default();
+        Ok(Self { view_format, surface, handle, images, format, extent, made_for, functions, device: device.clone() })
     }
 
     /// Borrows the next image, which may be drawn into once `signal` has signalled.

@@ -55,15 +55,8 @@ impl Image {
                             .src_offsets(corners(extent, index))
                             .dst_subresource(level(index + 1))
                             .dst_offsets(corners(extent, index + 1));
-                        device.raw.cmd_blit_image(
-                            commands,
-                            image,
-                            source.layout,
-                            image,
-                            destination.layout,
-                            &[blit],
-                            vk::Filter::LINEAR,
-                        );
+                        let (from, to) = (source.layout, destination.layout);
+                        device.raw.cmd_blit_image(commands, image, from, image, to, &[blit], vk::Filter::LINEAR);
                     }
                 }
                 // Shaders in later submissions must not sample before the blits have finished.

@@ -2,4 +2,8 @@
 
 pub mod support;
 
+mod canaries;
 mod minimal;
+// winit has no X11 on other systems.
+#[cfg(all(unix, not(target_vendor = "apple")))]
+mod swapchain;

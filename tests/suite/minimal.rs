@@ -3,7 +3,7 @@
 use std::process::Command;
 use std::time::Duration;
 
-use crate::support::{Running, Screen, Window, minimal_example, reference, repository, wait_until};
+use crate::support::{Running, Screen, Weston, Window, minimal_example, reference, repository, wait_until};
 
 /// The example, holding the moment of a reference frame.
 fn held_at(threshold: &str) -> Command {
@@ -83,4 +83,30 @@ fn a_minimised_window_rests_and_draws_again_once_restored() {
     let restored = processor_ticks(&example);
     wait_until("frames to flow again", || processor_ticks(&example) > restored + 20);
     quit(&window, example);
+}
+
+#[test]
+fn the_example_draws_on_wayland() {
+    let weston = Weston::start();
+    let run = weston.spawn(minimal_example().args(["--frames", "10"]).env("WAYLAND_DEBUG", "client")).finish();
+    run.assert_validated();
+    // The protocol's log names the window's surface, and has a line for each buffer handed to it.
+    let made = run.stderr.lines().find(|line| line.contains(".get_xdg_surface(")).unwrap();
+    let surface = made.rsplit(' ').next().unwrap().trim_end_matches(')');
+    assert_eq!(run.stderr.matches(&format!("{surface}.attach(wl_buffer")).count(), 10, "{}", run.stderr);
+}
+
+#[test]
+fn bad_input_is_named_in_one_line() {
+    let screen = Screen::start();
+    for (arguments, named) in [
+        (["--frames", "many"], "--frames"),
+        (["--threshold", "NaN"], "--threshold"),
+        (["--base", "missing.png"], "missing.png"),
+        (["--noise", "Cargo.toml"], "Cargo.toml"),
+    ] {
+        let run = screen.spawn(minimal_example().args(arguments)).finish();
+        let last = run.stderr.lines().last().unwrap();
+        assert!(run.status.code() == Some(1) && last.starts_with("error: ") && last.contains(named), "{run:?}");
+    }
 }

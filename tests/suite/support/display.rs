@@ -14,20 +14,23 @@ use super::{Difference, Running, announce, assert_matches, minimal_example, poll
 struct Environment(Vec<(&'static str, Option<String>)>);
 
 impl Environment {
-    fn new(display: &str, variables: &[(&'static str, &str)]) -> Self {
+    fn new(variables: &[(&'static str, &str)]) -> Self {
         let mut all = vec![("DISPLAY", None), ("WAYLAND_DISPLAY", None), ("WAYLAND_SOCKET", None)];
         // Mesa's hardware drivers can present to a display with no GPU only by copying on the CPU.
         all.extend([("MESA_VK_WSI_DEBUG", Some("sw".into())), ("WINIT_X11_SCALE_FACTOR", Some("1".into()))]);
         all.extend(variables.iter().map(|&(name, value)| (name, Some(value.into()))));
-        let mut environment = Self(all);
-        if let Some(wanted) = wanted_device() {
-            let trial = environment.start(minimal_example().args(["--frames", "1"])).finish();
-            if trial.stderr.contains("lacks a queue that can present") {
-                announce(&format!("'{wanted}' cannot present to {display}: this test uses the best device that can"));
-                environment.0.push(("DISSOLVE_DEVICE", None));
-            }
+        Self(all)
+    }
+
+    /// Tries the chosen driver and device on this display. If they cannot present there, says so
+    /// and lets programs choose among all that are installed.
+    fn able_to_present(mut self, display: &str) -> Self {
+        let trial = self.start(minimal_example().args(["--frames", "1"])).finish().stderr;
+        if trial.contains("lacks a queue that can present") || trial.contains("for this kind of display") {
+            announce(&format!("the chosen device cannot present to {display}: this test uses the best one that can"));
+            self.0.extend(["DISSOLVE_DEVICE", "VK_DRIVER_FILES", "VK_ICD_FILENAMES"].map(|name| (name, None)));
         }
-        environment
+        self
     }
 
     #[track_caller]
@@ -61,7 +64,8 @@ impl Screen {
         });
         let display = format!(":{}", server.stdout().trim());
         let (connection, _) = x11rb::connect(Some(&display)).unwrap();
-        let environment = Environment::new("Xvfb", &[("DISPLAY", &display)]);
+        let environment = Environment::new(&[("DISPLAY", &display)]);
+        let environment = if wanted_device().is_some() { environment.able_to_present("Xvfb") } else { environment };
         Self { environment, connection, _window_manager: None, _server: server }
     }
 
@@ -168,7 +172,7 @@ impl Window<'_> {
     }
 }
 
-/// A Wayland compositor that draws on the CPU, to nowhere.
+/// A Wayland compositor that takes frames and shows them nowhere.
 pub struct Weston {
     environment: Environment,
     _compositor: Running,
@@ -180,14 +184,17 @@ impl Weston {
     pub fn start() -> Self {
         let sockets = TempDir::new().unwrap();
         let mut weston = Command::new("weston");
-        weston.args(["--backend=headless-backend.so", "--use-pixman", "--no-config", "--socket=wayland-test"]);
+        // No renderer: Weston 10's `--use-pixman` crashes when winit redraws a title bar.
+        weston.args(["--backend=headless-backend.so", "--no-config", "--socket=wayland-test"]);
         let mut compositor = Running::start(weston.arg("--idle-time=0").env("XDG_RUNTIME_DIR", sockets.path()));
         wait_until("Weston to start", || {
             compositor.assert_alive();
             sockets.path().join("wayland-test").exists()
         });
         let variables = [("XDG_RUNTIME_DIR", sockets.path().to_str().unwrap()), ("WAYLAND_DISPLAY", "wayland-test")];
-        Self { environment: Environment::new("Weston", &variables), _compositor: compositor, _sockets: sockets }
+        // Some builds of lavapipe have no Wayland support.
+        let environment = Environment::new(&variables).able_to_present("Weston");
+        Self { environment, _compositor: compositor, _sockets: sockets }
     }
 
     /// Starts a program on this compositor.
