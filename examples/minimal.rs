@@ -158,7 +158,7 @@ impl Screen {
         let (frame, timer) = &mut self.frames[self.drawn % FRAMES_IN_FLIGHT];
         let commands = frame.begin()?;
         // SAFETY: `begin` waited for the commands that the timer timed.
-        if let Some(ms) = unsafe { timer.read_ms() }? {
+        if let Some(ms) = unsafe { timer.read_ms() }?.filter(|_| self.drawn.is_multiple_of(30)) {
             self.swapchain.surface.window.set_title(&format!("minimal: {ms:.3} ms on the GPU"));
         }
 
@@ -210,8 +210,8 @@ impl Screen {
         // is recorded belongs to `self`, whose `Drop` waits for the GPU.
         unsafe {
             device.image_barriers(commands, &[to_attachment, reuse_depth]);
-            // After the barrier, which waits for the image: any sooner would time the display too.
             let draw = || self.cube.draw(commands, &target, depth, threshold);
+            // After the barrier, which waits for the image: any sooner would time the display too.
             timer.time(commands, || device.labelled(commands, c"dissolve", draw));
             device.image_barriers(commands, &[to_present]);
 
@@ -291,7 +291,7 @@ fn run() -> Result<()> {
     EventLoop::new().map_err(|_| "no display found. `dissolve render` needs none")?.run_app(&mut app)?;
     app.screen?;
     // Checked last, because leaks are reported when the device is destroyed.
-    Ok(app.validation.unwrap_or_default().check()?)
+    Ok(app.validation.unwrap_or_default().check_teardown()?)
 }
 
 fn main() -> ExitCode {

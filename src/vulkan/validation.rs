@@ -41,6 +41,15 @@ impl Validation {
         }
     }
 
+    /// [`check`](Self::check), for the last clone. Any other means that an instance is still alive:
+    /// some wrapper was never dropped, and the layer has had no chance to say so.
+    pub fn check_teardown(&self) -> Result<()> {
+        if Arc::strong_count(&self.0) > 1 {
+            self.report(Message { id: "leaked-instance".into(), text: "a wrapper was never dropped".into() });
+        }
+        self.check()
+    }
+
     pub(super) fn report(&self, message: Message) {
         record(&self.0, message);
     }

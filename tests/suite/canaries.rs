@@ -37,10 +37,9 @@ fn assert_caught_by_a_new_layer(mistake: &str, id: &str, canary: impl Fn(&Arc<De
     let ids = ids_drawn_by(canary);
     if !ids.iter().any(|drawn| drawn == id) {
         let [ours, new] = [layer_version(), NEW_LAYER].map(|version| version.map(|part| part.to_string()).join("."));
-        let blind = format!("validation layer {ours} CANNOT SEE {mistake}, in this or any other test; {new} can");
         let required = std::env::var_os("DISSOLVE_REQUIRE_NEW_LAYER").is_some_and(|value| value == "1");
-        assert!(layer_version() < NEW_LAYER && !required, "{blind}. Expected {id}, and it said {ids:?}");
-        announce(&blind);
+        assert!(layer_version() < NEW_LAYER && !required, "layer {ours} missed {mistake}: expected {id} in {ids:?}");
+        announce(&format!("validation layer {ours} CANNOT SEE {mistake}, in this or any other test; {new} can"));
     }
 }
 
@@ -97,6 +96,15 @@ fn a_leaked_allocation_is_caught_at_teardown() {
         });
         if !planted {
             allocator.free(piece.unwrap()).unwrap();
+        }
+    });
+}
+
+#[test]
+fn a_wrapper_that_is_never_dropped_is_caught() {
+    assert_caught("leaked-instance", |device, planted| {
+        if planted {
+            std::mem::forget(vulkan::sampler(device, &Default::default()));
         }
     });
 }

@@ -164,7 +164,7 @@ impl Window<'_> {
         let started = std::time::Instant::now();
         let shown = poll(name, || {
             let shown = self.screenshot();
-            let done = Difference::between(&shown, expected).is_match() || started.elapsed() > super::PATIENCE / 2;
+            let done = Difference::between(&shown, expected).is_match() || started.elapsed() > super::PATIENCE / 4;
             done.then_some(shown).ok_or_else(String::new)
         });
         assert_matches(&shown, expected, name);

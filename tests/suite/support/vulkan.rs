@@ -21,7 +21,7 @@ pub fn open_device(validation: Validation) -> Arc<Device> {
 
 /// Runs `test`, and fails on any validation error or warning.
 ///
-/// `test` must drop its Vulkan objects and not return them, or their teardown goes unchecked.
+/// `test` must drop its Vulkan objects and not return them: one that is left alive is a leak.
 /// Calls do not nest: they take turns, because some drivers cannot make two devices at once.
 #[track_caller]
 pub fn validated<T>(test: impl FnOnce(Validation) -> T) -> T {
@@ -44,6 +44,8 @@ pub fn messages(test: impl FnOnce(Validation)) -> Vec<Message> {
         announce(&format!("testing on {name} ({driver}), with validation layer {major}.{minor}.{patch}"));
     });
     test(validation.clone());
+    // Its finding, if any, is one more message.
+    let _ = validation.check_teardown();
     validation.messages()
 }
 
