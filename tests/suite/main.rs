@@ -3,6 +3,7 @@
 pub mod support;
 
 mod canaries;
+mod docs;
 mod minimal;
 // winit has no X11 on other systems.
 #[cfg(all(unix, not(target_vendor = "apple")))]

@@ -13,13 +13,14 @@ fn held_at(threshold: &str) -> Command {
     command
 }
 
+/// Escape must close it, and validation must have had nothing to say.
 fn quit(window: &Window, example: Running) {
     window.press("Escape");
     example.finish().assert_validated();
 }
 
 #[test]
-fn the_window_shows_the_reference_frames_and_escape_closes_it() {
+fn the_window_shows_the_reference_frames() {
     let screen = Screen::start();
     for (threshold, frame) in [("0", "cube-0.png"), ("0.45", "cube-2.png")] {
         let mut example = screen.spawn(&mut held_at(threshold));
