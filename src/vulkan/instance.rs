@@ -69,7 +69,7 @@ impl Instance {
         // In this chain a messenger also hears the creation and destruction of the instance itself.
         let mut listener = validation.as_ref().map(Validation::messenger_info);
         if let (Some(validation), Some(listener)) = (&validation, &mut listener) {
-            if has_extension(&validation.find_layer(&entry)?, ext::layer_settings::NAME) {
+            if validation::find_layer(&entry)? {
                 extensions.push(ext::layer_settings::NAME.as_ptr());
                 info = info.push_next(&mut unlisted).push_next(&mut listed);
             } else {

@@ -7,8 +7,9 @@ use std::ffi::{CStr, c_void};
 use std::io::Write;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use ash::vk;
+use ash::{ext, vk};
 
+use super::instance::has_extension;
 use crate::{Error, Result};
 
 pub(super) const LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
@@ -54,18 +55,6 @@ impl Validation {
         record(&self.0, message);
     }
 
-    /// Announces the layer's version, and returns the extensions that it offers.
-    pub(super) fn find_layer(&self, entry: &ash::Entry) -> Result<Vec<vk::ExtensionProperties>> {
-        // SAFETY: the call has no preconditions.
-        let layers = unsafe { entry.enumerate_instance_layer_properties() }?;
-        let layer = layers.iter().find(|layer| layer.layer_name_as_c_str() == Ok(LAYER));
-        let version = layer.ok_or_else(missing_layer)?.spec_version;
-        let (minor, patch) = (vk::api_version_minor(version), vk::api_version_patch(version));
-        eprintln!("validation layer 1.{minor}.{patch}, with synchronization validation");
-        // SAFETY: the layer was just found.
-        Ok(unsafe { entry.enumerate_instance_extension_properties(Some(LAYER)) }?)
-    }
-
     /// The messenger points at this log, which must outlive it.
     pub(super) fn messenger_info(&self) -> vk::DebugUtilsMessengerCreateInfoEXT<'static> {
         use vk::{DebugUtilsMessageSeverityFlagsEXT as Severity, DebugUtilsMessageTypeFlagsEXT as Type};
@@ -75,6 +64,21 @@ impl Validation {
             .pfn_user_callback(Some(on_message))
             .user_data(Arc::as_ptr(&self.0).cast_mut().cast())
     }
+}
+
+/// Announces the layer's version, and returns whether it can be given [`settings`].
+pub(super) fn find_layer(entry: &ash::Entry) -> Result<bool> {
+    // SAFETY: neither call has preconditions.
+    let (layers, loader) =
+        unsafe { (entry.enumerate_instance_layer_properties()?, entry.try_enumerate_instance_version()?) };
+    let layer = layers.iter().find(|layer| layer.layer_name_as_c_str() == Ok(LAYER));
+    let version = layer.ok_or_else(missing_layer)?.spec_version;
+    let (minor, patch) = (vk::api_version_minor(version), vk::api_version_patch(version));
+    eprintln!("validation layer 1.{minor}.{patch}, with synchronization validation");
+    // SAFETY: the layer was just found.
+    let offered = unsafe { entry.enumerate_instance_extension_properties(Some(LAYER)) }?;
+    // A loader refuses an extension that is newer than itself, even one that a layer offers.
+    Ok(has_extension(&offered, ext::layer_settings::NAME) && loader >= Some(vk::make_api_version(0, 1, 3, 272)))
 }
 
 /// Without the last two, the layer misses a texture sampled after a wrong barrier, and a depth

@@ -13,9 +13,6 @@ use vk_dissolve::{scene::cube, shaders};
 
 use crate::support::{announce, layer_version, messages, open_device, validated};
 
-/// The oldest layer known to see every canary.
-const NEW_LAYER: [u32; 3] = [1, 4, 341];
-
 /// Checks that the canary is clean without its mistake, and returns the IDs that it draws with it.
 fn ids_drawn_by(canary: impl Fn(&Arc<Device>, bool)) -> Vec<String> {
     validated(|validation| canary(&open_device(validation), false));
@@ -32,14 +29,21 @@ fn assert_caught(id: &str, canary: impl Fn(&Arc<Device>, bool)) {
     assert!(ids.iter().any(|drawn| drawn.starts_with(id)), "expected {id}, and the layer said {ids:?}");
 }
 
+/// An old layer may miss the canary, and the run then says so. `DISSOLVE_REQUIRE_NEW_LAYER=1` forbids that.
 #[track_caller]
 fn assert_caught_by_a_new_layer(mistake: &str, id: &str, canary: impl Fn(&Arc<Device>, bool)) {
     let ids = ids_drawn_by(canary);
     if !ids.iter().any(|drawn| drawn == id) {
-        let [ours, new] = [layer_version(), NEW_LAYER].map(|version| version.map(|part| part.to_string()).join("."));
+        // SAFETY: this loads the system's loader, and asking for its version has no preconditions.
+        let loader = unsafe { ash::Entry::load().unwrap().try_enumerate_instance_version() }.unwrap();
+        let is_new = layer_version() >= [1, 4, 341] && loader >= Some(vk::make_api_version(0, 1, 3, 272));
         let required = std::env::var_os("DISSOLVE_REQUIRE_NEW_LAYER").is_some_and(|value| value == "1");
-        assert!(layer_version() < NEW_LAYER && !required, "layer {ours} missed {mistake}: expected {id} in {ids:?}");
-        announce(&format!("validation layer {ours} CANNOT SEE {mistake}, in this or any other test; {new} can"));
+        let ours = layer_version().map(|part| part.to_string()).join(".");
+        assert!(!is_new && !required, "layer {ours} missed {mistake}: expected {id} in {ids:?}");
+        announce(&format!(
+            "validation layer {ours} CANNOT SEE {mistake} here, in this or any other test. \
+             Layer 1.4.341 can, with a loader of 1.3.272 or later"
+        ));
     }
 }
 
