@@ -68,7 +68,7 @@ impl Instance {
             [&settings[..2], &settings[2..]].map(|part| vk::LayerSettingsCreateInfoEXT::default().settings(part));
         // In this chain a messenger also hears the creation and destruction of the instance itself.
         let mut listener = validation.as_ref().map(Validation::messenger_info);
-        if let (Some(validation), Some(listener)) = (&validation, &mut listener) {
+        if let Some(listener) = &mut listener {
             if validation::find_layer(&entry)? {
                 extensions.push(ext::layer_settings::NAME.as_ptr());
                 info = info.push_next(&mut unlisted).push_next(&mut listed);
