@@ -8,7 +8,7 @@ use std::fmt::Write;
 
 use glam::{Vec2, Vec3};
 use image::{GrayImage, Rgb, RgbImage, Rgba, RgbaImage};
-use vk_dissolve::effect::Pattern;
+use vk_dissolve::Pattern;
 
 /// How much of a pixel lies inside a shape whose edge is `distance` pixels away (negative inside).
 fn inside(distance: f32) -> f32 {

@@ -25,6 +25,7 @@ layout(constant_id = 3) const int LOOK = BURN;
 layout(constant_id = 4) const int ALPHA = IGNORE_ALPHA;
 layout(constant_id = 5) const bool MODEL = false;
 layout(constant_id = 6) const bool SHADED = false;
+layout(constant_id = 7) const bool UNCUT = false; // the control, for a material with a discard of its own
 
 layout(push_constant) uniform Push {
     float threshold;
@@ -90,6 +91,9 @@ void main() {
         left = dissolve_coverage(n, push.threshold, min(change, u.softness));
     }
 #endif
+    if (UNCUT) {
+        left = 1.0;
+    }
     if (ALPHA == CUT_OUT_ALPHA && base.a * color.a < push.alpha_cutoff) {
         left = 0.0;
     }

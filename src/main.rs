@@ -1,1 +1,5 @@
-fn main() {}
+//! The `dissolve` program.
+
+fn main() -> std::process::ExitCode {
+    vk_dissolve::cli::main()
+}

@@ -1,0 +1,130 @@
+//! The `dissolve` program: arguments to calls, and errors to messages.
+
+mod devices;
+mod render;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser};
+
+use crate::settings::{Inputs, Picture, Settings, Usage};
+use crate::{Renderer, Sources, Validation, export};
+
+const EXAMPLES: &str = "\
+Examples:
+  dissolve                                      the cube, in a window
+  dissolve ship.glb --sweep up                  your own model
+  dissolve render hero.png -o hero.gif          an animation, with no display
+  dissolve render hero.png --noise mask.png --threshold 0.4 -o out.png
+  dissolve render hero.png --frames 16 --sheet 4 -o sheet.png
+  dissolve profile --html report.html           what discard costs on this device";
+
+/// The noise-threshold dissolve in explicit Vulkan. With no command, it opens a window.
+#[derive(Parser)]
+#[command(name = "dissolve", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true, max_term_width = 110)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    settings: Settings,
+    /// Start with the panel hidden; H shows it
+    #[arg(long, help_heading = "Window")]
+    no_panel: bool,
+    #[command(flatten)]
+    machine: Machine,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Write a still or an animation; no display is needed
+    Render(Box<render::Arguments>),
+    /// List each Vulkan device, and what it lacks
+    Devices(Machine),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+/// Which device to use, and whether to watch it.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Device")]
+struct Machine {
+    /// An index or part of a name [default: discrete, then integrated, then the CPU]
+    #[arg(long, value_name = "NAME|INDEX", env = "DISSOLVE_DEVICE")]
+    device: Option<String>,
+    /// Run under the validation layer; any error or warning makes the exit status 1
+    #[arg(long)]
+    validate: bool,
+    #[arg(skip)]
+    log: Validation,
+}
+
+impl Machine {
+    fn wanted(&self) -> Option<&str> {
+        self.device.as_deref().filter(|name| !name.is_empty())
+    }
+
+    fn validation(&self) -> Option<Validation> {
+        self.validate.then(|| self.log.clone())
+    }
+
+    fn renderer(&self) -> Result<Renderer> {
+        let renderer = Renderer::with(self.wanted(), self.validation())?;
+        if renderer.adapter().is_cpu() && self.wanted().is_none() {
+            eprintln!("no GPU found: drawing on the CPU, with {}", renderer.adapter().name);
+        }
+        Ok(renderer)
+    }
+
+    /// Runs `work`, then fails if validation found anything, in its teardown too.
+    fn watch(&self, work: impl FnOnce(&Self) -> Result<()>) -> Result<()> {
+        work(self)?;
+        Ok(self.log.check()?)
+    }
+}
+
+/// Reads the picture's files, passes on any notes about them, and lists them.
+fn load(picture: &Picture) -> Result<(Inputs, Vec<PathBuf>)> {
+    let mut sources = Sources::default();
+    let inputs = picture.load(&mut sources)?;
+    sources.notes.iter().for_each(|note| eprintln!("note: {note}"));
+    Ok((inputs, sources.files))
+}
+
+/// Prints a result. Unlike `println!`, it does not panic when the reader has gone.
+fn print(text: impl std::fmt::Display) -> Result<()> {
+    Ok(writeln!(std::io::stdout(), "{text}")?)
+}
+
+fn run(arguments: Arguments) -> Result<()> {
+    export::remove_unfinished_on_interrupt()?;
+    match arguments.command {
+        None => arguments.machine.watch(|machine| render::instead_of_a_window(&arguments.settings, machine)),
+        Some(Command::Render(render)) => render.machine.watch(|_| render::run(&render)),
+        Some(Command::Devices(machine)) => machine.watch(devices::list),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "dissolve", &mut script);
+            Ok(std::io::stdout().write_all(&script)?)
+        }
+    }
+}
+
+/// Runs the program.
+pub fn main() -> ExitCode {
+    match run(Arguments::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        // As in `dissolve devices | head -1`: the reader has had all that it wants.
+        Err(error)
+            if error.downcast_ref::<std::io::Error>().is_some_and(|it| it.kind() == std::io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! `dissolve render`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::{Machine, load, print};
+use crate::export::{Export, Written};
+use crate::settings::Settings;
+
+const EXAMPLES: &str = "\
+Examples:
+  dissolve render hero.png -o hero.gif
+  dissolve render hero.png --progress 0.3 --pad 24 -o still.png
+  dissolve render ship.glb --sweep up --fps 30 -o frames/%03d.png
+  dissolve render tile.png --filter nearest --noise pixels --frames 16 --sheet 4 -o sheet.png";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// A .png (a still, or an APNG if animated), .gif, .apng, or a sequence like frames/%03d.png
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    /// Write the frames as one sprite sheet, this many cells wide
+    #[arg(long, value_name = "COLUMNS", value_parser = clap::value_parser!(u32).range(1..))]
+    sheet: Option<u32>,
+    #[command(flatten)]
+    settings: Settings,
+    #[command(flatten)]
+    pub machine: Machine,
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let settings = &arguments.settings;
+    let (inputs, files) = load(&settings.picture)?;
+    let export = Export::to(&arguments.output, arguments.sheet, settings.shot(&inputs)?, settings, &files)?;
+    write(export, &arguments.machine)
+}
+
+/// What plain `dissolve` does when there is no display.
+pub fn instead_of_a_window(settings: &Settings, machine: &Machine) -> Result<()> {
+    if machine.validate {
+        bail!(
+            "there is no display, so no window to validate. Run it under xvfb-run, or use `dissolve render --validate`"
+        );
+    }
+    let (inputs, _) = load(&settings.picture)?;
+    let export = Export::to_spare_gif(settings.shot(&inputs)?, settings)?;
+    eprintln!("no display found: writing a GIF instead of opening a window");
+    write(export, machine)
+}
+
+fn write(export: Export, machine: &Machine) -> Result<()> {
+    export.notes.iter().for_each(|note| eprintln!("note: {note}"));
+    let mut renderer = machine.renderer()?;
+    let bar = if export.frames() > 1 { ProgressBar::new(export.frames() as u64) } else { ProgressBar::hidden() };
+    let bar = bar
+        .with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} frames")?)
+        .with_finish(ProgressFinish::AndClear);
+    let Written { path, contents, reports } = export.run(&mut renderer, move || bar.inc(1))?;
+    print(format!("{}: {contents}", path.display()))?;
+
+    let total_ms: Option<f64> = reports.iter().map(|report| report.gpu_ms).sum();
+    let mean = if reports.len() > 1 { " a frame" } else { "" };
+    let time =
+        total_ms.map_or("unknown (no timestamps)".into(), |ms| format!("{:.3} ms{mean}", ms / reports.len() as f64));
+    print(format!("GPU time: {time} with {} on {}", reports[0].technique, renderer.adapter().name))
+}

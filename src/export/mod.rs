@@ -1,0 +1,208 @@
+//! Stills and animations, written to files.
+
+mod gif_file;
+mod output;
+mod palette;
+mod png_file;
+mod sequence;
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+
+use anyhow::{Context, Result};
+use image::RgbaImage;
+
+pub use output::{Output, remove_unfinished_on_interrupt};
+pub use png_file::write_png;
+use sequence::Sequence;
+
+use crate::settings::{Motion, Settings, Usage};
+use crate::{Moment, Rendered, Renderer, Report, Shot};
+
+/// The moments to draw, and how they play.
+struct Film {
+    moments: Vec<Moment>,
+    seconds: f64,
+    looping: bool,
+}
+
+enum Format {
+    Still(Output),
+    Apng(Output),
+    Gif(Output),
+    Sheet { output: Output, columns: u32 },
+    Sequence(Sequence),
+}
+
+/// An export that has been checked, with its output reserved, and not yet drawn.
+pub struct Export {
+    shot: Shot,
+    film: Film,
+    format: Format,
+    /// What the user should be told about it.
+    pub notes: Vec<String>,
+}
+
+/// What an export wrote.
+pub struct Written {
+    pub path: PathBuf,
+    /// Such as "50 frames of 960×540".
+    pub contents: String,
+    /// One for each frame.
+    pub reports: Vec<Report>,
+}
+
+impl Export {
+    /// An export to `path`, in the format that its name asks for. It will replace none of `inputs`.
+    pub fn to(path: &Path, sheet: Option<u32>, shot: Shot, settings: &Settings, inputs: &[PathBuf]) -> Result<Self> {
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let sequence = Sequence::parse(path);
+        let asks_for_motion = settings.motion != Motion::default() || sheet.is_some();
+        let still = extension == "png" && sequence.is_none() && !asks_for_motion;
+        let mut film = Film::new(settings, still, asks_for_motion)?;
+        let mut notes = Vec::new();
+        let format = match (extension.as_str(), sheet, sequence) {
+            ("png", None, Some(sequence)) => Format::Sequence(sequence.reserve(film.moments.len(), inputs)?),
+            ("png", Some(columns), None) => {
+                let [width, height] = png_file::sheet_size(shot.size, film.moments.len(), columns);
+                crate::scene::check_size(width, height).map_err(|reason| {
+                    Usage(format!(
+                        "the sheet would be {reason}. Use fewer --frames, a smaller --size or other --sheet columns"
+                    ))
+                })?;
+                Format::Sheet { output: Output::named(path, inputs)?, columns }
+            }
+            (_, Some(_), _) => return Err(Usage("--sheet writes one .png file".into()).into()),
+            ("png", ..) if still => Format::Still(Output::named(path, inputs)?),
+            ("png" | "apng", _, None) => Format::Apng(Output::named(path, inputs)?),
+            ("gif", _, None) => {
+                notes.extend(film.fit_gif());
+                Format::Gif(Output::named(path, inputs)?)
+            }
+            _ => {
+                let path = path.display();
+                return Err(Usage(format!("cannot tell what to write to {path}. Name a .png, .gif or .apng, or a sequence like frames/%03d.png")).into());
+            }
+        };
+        Ok(Self { shot, film, format, notes })
+    }
+
+    /// A GIF in the working folder, under a name that nothing has yet.
+    pub fn to_spare_gif(shot: Shot, settings: &Settings) -> Result<Self> {
+        let mut film = Film::new(settings, false, false)?;
+        let notes = film.fit_gif().into_iter().collect();
+        Ok(Self { shot, film, format: Format::Gif(Output::spare(Path::new("dissolve.gif"))?), notes })
+    }
+
+    pub fn frames(&self) -> usize {
+        self.film.moments.len()
+    }
+
+    /// Draws and writes it, calling `advance` after each frame.
+    pub fn run(self, renderer: &mut Renderer, advance: impl Fn()) -> Result<Written> {
+        let Self { mut shot, film, format, .. } = self;
+        let (count, [width, height]) = (film.moments.len(), shot.size);
+        let mut contents =
+            if count == 1 { format!("{width}×{height}") } else { format!("{count} frames of {width}×{height}") };
+        let mut palette = None;
+        if matches!(format, Format::Gif(_)) {
+            shot.halo = false;
+            palette = Some(palette::Palette::of_film(renderer, &shot, &film.moments)?);
+        }
+
+        let mut reports = Vec::new();
+        let shots = film.moments.iter().map(|&moment| Shot { moment, ..shot.clone() });
+        // A short queue: encoding overlaps rendering, and memory does not grow with the frames.
+        let (sender, frames) = mpsc::sync_channel::<RgbaImage>(2);
+        let (drawn, encoded) = std::thread::scope(|scope| {
+            let encoder = scope.spawn(|| format.encode(frames.into_iter(), &shot, &film, palette));
+            let drawn = renderer.render_each(shots, |Rendered { image, report }| {
+                reports.push(report);
+                advance();
+                // The encoder stops listening only when it has failed, and its error is the one to tell.
+                sender.send(image).or(Err(Stop::Encoder))
+            });
+            drop(sender);
+            (drawn, encoder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        });
+        if let Err(Stop::Renderer(error)) = drawn {
+            return Err(error.into());
+        }
+        let path = match encoded? {
+            Format::Sequence(sequence) => sequence.finish()?,
+            Format::Still(output) | Format::Apng(output) | Format::Gif(output) => output.finish()?,
+            Format::Sheet { output, columns } => {
+                contents = format!(
+                    "{count} cells of {width}×{height}, in a grid of {columns}×{}",
+                    count.div_ceil(columns as usize)
+                );
+                output.finish()?
+            }
+        };
+        Ok(Written { path, contents, reports })
+    }
+}
+
+enum Stop {
+    Renderer(crate::Error),
+    Encoder,
+}
+
+impl From<crate::Error> for Stop {
+    fn from(error: crate::Error) -> Self {
+        Self::Renderer(error)
+    }
+}
+
+impl Format {
+    /// Writes the frames to the unfinished output.
+    fn encode(
+        mut self,
+        mut frames: impl Iterator<Item = RgbaImage> + Send,
+        shot: &Shot,
+        film: &Film,
+        palette: Option<palette::Palette>,
+    ) -> Result<Self> {
+        match &mut self {
+            Self::Sequence(sequence) => sequence.write(frames)?,
+            Self::Still(output) => {
+                output.write(|file| write_png(file, &frames.next().context("no frame was drawn")?))?
+            }
+            Self::Apng(output) => output.write(|file| png_file::write_apng(file, frames, shot.size, film))?,
+            Self::Sheet { output, columns } => {
+                output.write(|file| png_file::write_sheet(file, frames, shot.size, film.moments.len(), *columns))?
+            }
+            Self::Gif(output) => output
+                .write(|file| gif_file::write(file, frames, shot, film, palette.context("no palette was made")?))?,
+        }
+        Ok(self)
+    }
+}
+
+impl Film {
+    fn new(settings: &Settings, still: bool, asks_for_motion: bool) -> Result<Self, Usage> {
+        let (animation, count) = settings.motion.film()?;
+        let moments = match settings.workload.moment() {
+            Some(_) if asks_for_motion => {
+                return Err(Usage(
+                    "--progress and --threshold hold one moment, so they cannot go with an animation's options".into(),
+                ));
+            }
+            Some(moment) => vec![moment],
+            None if still => vec![Moment::Progress(0.5)],
+            None => (0..count).map(|index| animation.frame(index, count)).collect(),
+        };
+        Ok(Self { moments, seconds: animation.seconds, looping: !settings.motion.once })
+    }
+
+    /// Players slow down a GIF whose delays are under two hundredths, so a faster film loses frames
+    /// and keeps its length.
+    fn fit_gif(&mut self) -> Option<String> {
+        let (count, most) = (self.moments.len(), ((self.seconds * 100.0).round() as usize / 2).max(2));
+        (count > most).then(|| {
+            self.moments =
+                (0..most).map(|index| self.moments[(index * (count - 1) + (most - 1) / 2) / (most - 1)]).collect();
+            format!("a GIF plays at most 50 frames a second, so it has {most} frames and not {count}")
+        })
+    }
+}

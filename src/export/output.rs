@@ -1,0 +1,142 @@
+//! Output files. One appears whole or not at all: it is written under a hidden name beside its
+//! place, and renamed when it is done.
+
+use std::fs::{self, File};
+use std::io::{BufWriter, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use anyhow::{Context, Result, bail};
+use tempfile::{NamedTempFile, TempDir};
+
+/// The hidden files and folders made so far. Held while one is made or takes its place, so that an
+/// interrupt never comes in between.
+static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+pub(super) fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
+    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Makes Ctrl-C, or a request to terminate, remove whatever is unfinished before the program ends.
+pub fn remove_unfinished_on_interrupt() -> Result<()> {
+    Ok(ctrlc::set_handler(|| {
+        let paths = unfinished();
+        for path in paths.iter() {
+            // Those that were finished are gone already.
+            let _ = fs::remove_file(path).or_else(|_| fs::remove_dir_all(path));
+        }
+        eprintln!("\ninterrupted");
+        std::process::exit(130);
+    })?)
+}
+
+/// A file on its way. Dropped unfinished, it leaves nothing behind.
+pub struct Output {
+    file: NamedTempFile,
+    /// As the user named it.
+    name: PathBuf,
+    /// Where it goes, past any link; `None` to take the first free name.
+    place: Option<PathBuf>,
+}
+
+impl Output {
+    /// Reserves a file that the user named. It may replace an older one, but none of `inputs`.
+    pub fn named(name: &Path, inputs: &[PathBuf]) -> Result<Self> {
+        check_replaceable(name, inputs)?;
+        let place = fs::canonicalize(name).unwrap_or(name.to_owned());
+        let output = Self::beside(name, &place, Some(place.clone()))?;
+        if let Ok(older) = fs::metadata(&place) {
+            output.file.as_file().set_permissions(older.permissions()).with_context(|| cannot_write(name))?;
+        }
+        Ok(output)
+    }
+
+    /// Reserves a file that replaces nothing: `name.ext`, or `name-2.ext` and so on if that is taken.
+    pub fn spare(name: &Path) -> Result<Self> {
+        Self::beside(name, name, None)
+    }
+
+    fn beside(name: &Path, near: &Path, place: Option<PathBuf>) -> Result<Self> {
+        let mut unfinished = unfinished();
+        // Opened as any new file is, so that it gets the usual permissions and not private ones.
+        let file =
+            hidden().make_in(folder_of(near), |path| File::create_new(path)).map_err(|error| explain(name, error))?;
+        unfinished.push(file.path().to_owned());
+        Ok(Self { file, name: name.to_owned(), place })
+    }
+
+    /// Adds what `write` writes. A failure names the file.
+    pub fn write(&mut self, write: impl FnOnce(&mut BufWriter<&File>) -> Result<()>) -> Result<()> {
+        let mut writer = BufWriter::with_capacity(1 << 16, self.file.as_file());
+        write(&mut writer).and_then(|()| Ok(writer.flush()?)).with_context(|| cannot_write(&self.name))
+    }
+
+    /// Puts the file in its place, and returns its name.
+    pub fn finish(self) -> Result<PathBuf> {
+        let _uninterrupted = unfinished();
+        let Self { mut file, name, place } = self;
+        if let Some(place) = place {
+            file.persist(place).map_err(|failed| failed.error).with_context(|| cannot_write(&name))?;
+            return Ok(name);
+        }
+        let (stem, extension) =
+            (name.file_stem().unwrap_or_default().display(), name.extension().unwrap_or_default().display());
+        let (mut free, mut number) = (name.clone(), 1);
+        loop {
+            file = match file.persist_noclobber(&free) {
+                Ok(_) => return Ok(free),
+                Err(failed) if failed.error.kind() == ErrorKind::AlreadyExists => failed.file,
+                Err(failed) => return Err(failed.error).with_context(|| cannot_write(&free)),
+            };
+            number += 1;
+            free.set_file_name(format!("{stem}-{number}.{extension}"));
+        }
+    }
+}
+
+/// A hidden folder in `folder`, for files that are to become `name`.
+pub(super) fn hidden_folder(folder: &Path, name: &Path) -> Result<TempDir> {
+    let mut unfinished = unfinished();
+    let hidden = hidden().tempdir_in(folder).map_err(|error| explain(name, error))?;
+    unfinished.push(hidden.path().to_owned());
+    Ok(hidden)
+}
+
+fn hidden() -> tempfile::Builder<'static, 'static> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".dissolve-").suffix(".part");
+    builder
+}
+
+pub(super) fn check_replaceable(path: &Path, inputs: &[PathBuf]) -> Result<()> {
+    let Ok(older) = fs::metadata(path) else { return Ok(()) };
+    let reason = match () {
+        _ if older.is_dir() => "it is a folder",
+        _ if !older.is_file() => "it is not a regular file",
+        _ if inputs.iter().any(|input| same_file::is_same_file(input, path).unwrap_or(false)) => {
+            "it is one of the inputs"
+        }
+        _ if older.permissions().readonly() => "it is read-only",
+        _ => return Ok(()),
+    };
+    bail!("{}: {reason}. Choose another name", cannot_write(path))
+}
+
+pub(super) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+pub(super) fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
+}
+
+/// The cause alone: the hidden name would mean nothing to the user.
+fn explain(name: &Path, error: std::io::Error) -> anyhow::Error {
+    let folder = folder_of(name).display();
+    match error.kind() {
+        ErrorKind::NotFound if !folder_of(name).exists() => {
+            anyhow::anyhow!("{}: there is no folder {folder}", cannot_write(name))
+        }
+        kind => anyhow::anyhow!("{}: no file can be made in {folder} ({kind})", cannot_write(name)),
+    }
+}

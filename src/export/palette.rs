@@ -1,0 +1,82 @@
+//! A GIF's colours. One palette serves the whole film, so that nothing flickers, and it is drawn
+//! from a few frames first, so that no more than a few are ever held.
+
+use anyhow::{Context, Result};
+use quantette::color_map::{IndexedColorMap, NearestNeighborColorMap};
+use quantette::deps::palette::Srgb;
+use quantette::wu::{BinnerU8x3, WuU8x3};
+use quantette::{PaletteBuf, PaletteSize};
+
+use crate::{Moment, Renderer, Shot};
+
+/// The index that shows what is underneath.
+pub const CLEAR: u8 = 255;
+
+/// One bit of alpha: a pixel is there if at least half of it is.
+pub fn is_solid(pixel: [u8; 4]) -> bool {
+    pixel[3] >= 128
+}
+
+pub struct Palette {
+    pub colors: Vec<[u8; 3]>,
+    search: NearestNeighborColorMap<Srgb<u8>, u8, 3>,
+    /// The answers so far, by a hash of the colour: the colour in the low bytes, its index on top.
+    found: Vec<u32>,
+}
+
+impl Palette {
+    pub fn of_film(renderer: &mut Renderer, shot: &Shot, moments: &[Moment]) -> Result<Self> {
+        let last = moments.len() - 1;
+        let mut picks = [0, last / 10, last * 3 / 10, last * 6 / 10, last * 9 / 10, last].to_vec();
+        picks.dedup();
+        let every = (shot.size[0] as usize * shot.size[1] as usize / 100_000) | 1;
+        let mut samples = Vec::new();
+        renderer.render_each(
+            picks.into_iter().map(|index| Shot { moment: moments[index], ..shot.clone() }),
+            |frame| {
+                let pixels = frame.image.as_chunks::<4>().0.iter().step_by(every);
+                samples.extend(
+                    pixels
+                        .filter(|pixel| is_solid(**pixel) && **pixel != shot.background.0)
+                        .map(|&[r, g, b, _]| [r, g, b]),
+                );
+                anyhow::Ok(())
+            },
+        )?;
+        let [r, g, b, _] = shot.background.0;
+        Self::new(&samples, [r, g, b])
+    }
+
+    /// The `background` is kept exactly, since it is often meant to match a page.
+    fn new(samples: &[[u8; 3]], background: [u8; 3]) -> Result<Self> {
+        let room = usize::from(CLEAR) - 1;
+        let mut distinct = std::collections::BTreeSet::new();
+        let few = samples.iter().all(|color| !distinct.insert(*color) || distinct.len() <= room);
+        let mut colors: Vec<[u8; 3]> = if few {
+            distinct.into_iter().collect()
+        } else {
+            let samples: Vec<_> = samples.iter().map(|&color| Srgb::from(color)).collect();
+            let size = PaletteSize::try_from(room as u16)?;
+            WuU8x3::run_slice(&samples, BinnerU8x3::<32, 32, 32>::new())?
+                .palette(size)
+                .into_iter()
+                .map(Into::into)
+                .collect()
+        };
+        colors.insert(0, background);
+        let buffer = PaletteBuf::new(colors.iter().map(|&color| Srgb::from(color)).collect())
+            .ok()
+            .context("the palette is empty")?;
+        Ok(Self { colors, search: NearestNeighborColorMap::new(buffer), found: vec![u32::MAX; 1 << 18] })
+    }
+
+    /// The index of the colour nearest to `pixel`.
+    pub fn nearest(&mut self, [r, g, b, _]: [u8; 4]) -> u8 {
+        let color = u32::from_le_bytes([r, g, b, 0]);
+        let slot = &mut self.found[(color.wrapping_mul(0x9E37_79B1) >> 14) as usize];
+        if *slot & 0xFF_FFFF != color || *slot == u32::MAX {
+            *slot = color | u32::from(self.search.palette_index(&Srgb::new(r, g, b))) << 24;
+        }
+        (*slot >> 24) as u8
+    }
+}

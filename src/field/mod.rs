@@ -1,0 +1,14 @@
+//! The field: a mask laid on a scene. Its values, their quantiles, and their bounds in each cell.
+
+pub mod cells;
+mod extremes;
+mod probes;
+mod quantiles;
+mod sweep;
+mod values;
+
+pub use extremes::Extremes;
+pub use probes::{PROBES, Probe, probe_solid, probe_sprite};
+pub use quantiles::Quantiles;
+pub use sweep::SweepRamp;
+pub use values::{Recipe, Values};

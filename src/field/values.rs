@@ -1,0 +1,85 @@
+//! A mask's values as the texture will hold them: one channel, inverted if asked.
+
+use glam::Vec3;
+
+use crate::effect::{Channel, Look, Mapping, Mask, Noise};
+use crate::scene::{Scene, Shape};
+
+/// Everything that the values depend on, so that they are made again only when one changes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Recipe {
+    pub noise: Noise,
+    pub channel: Channel,
+    pub mapping: Mapping,
+    pub size: [u32; 3],
+    /// The classic looks filter an 8-bit mask in 8 bits, as WebGL does. Burn measures the slope,
+    /// which needs the values in between.
+    pub eight_bit: bool,
+    /// The part of the mask's scale that a pattern is made at. The shader mirrors for the rest.
+    pub scale: f32,
+    invert: bool,
+}
+
+/// The texels of a mask, row by row, from 0 to 65,535.
+pub struct Values {
+    pub texels: Vec<u16>,
+    pub flat: bool,
+}
+
+impl Recipe {
+    pub fn new(mask: &Mask, look: Look, scene: &Scene) -> Self {
+        let mapping = mask.mapping.unwrap_or(if scene.shape == Shape::Model { Mapping::Solid } else { Mapping::Uv });
+        // A pattern takes the subject's proportions, so that it is not stretched over it.
+        let grid = |shape: Vec3, side: f32| (shape * side / shape.max_element()).ceil().as_uvec3();
+        let (size, scale) = match (&mask.noise, mapping) {
+            (Noise::Image(image), _) => ([image.size()[0], image.size()[1], 1], 1.0),
+            (Noise::Pattern(..), Mapping::Solid) => {
+                let side =
+                    (96.0 * (scene.extent.max_element().powi(3) / scene.extent.element_product()).cbrt()).min(192.0);
+                (grid(scene.extent, side / 16.0).max(glam::UVec3::ONE).to_array().map(|n| n * 16), mask.scale.min(3.0))
+            }
+            (Noise::Pattern(..), Mapping::Uv) => {
+                let [width, height] = scene.sprite_size().unwrap_or([1, 1]).map(|side| side as f32);
+                let scale = mask.scale.min(16.0);
+                let side = width.max(height).max(512.0).max(256.0 * scale.ceil()).min(2048.0);
+                (grid(Vec3::new(width, height, 0.0), side).with_z(1).to_array(), scale)
+            }
+        };
+        let channel = mask.channel.unwrap_or(if look == Look::Whiteout { Channel::G } else { Channel::R });
+        let eight_bit = look != Look::Burn && matches!(&mask.noise, Noise::Image(image) if image.is_eight_bit());
+        Self { noise: mask.noise.clone(), channel, mapping, size, eight_bit, scale, invert: mask.invert }
+    }
+
+    pub fn is_volume(&self) -> bool {
+        self.size[2] > 1
+    }
+
+    pub fn make(&self) -> Values {
+        let mut texels = match &self.noise {
+            Noise::Pattern(pattern, seed) => pattern.generate(*seed, self.size, self.scale),
+            Noise::Image(image) => image.channel(self.channel),
+        };
+        if self.invert {
+            texels.iter_mut().for_each(|value| *value = !*value);
+        }
+        Values { flat: is_flat(&texels), texels }
+    }
+
+    /// Why a flat mask cannot drive `--progress`, and what might.
+    pub fn explain_flat(&self) -> String {
+        let Noise::Image(image) = &self.noise else {
+            return "the mask has one value everywhere at this scale. Use a higher --noise-scale".into();
+        };
+        let varies =
+            [Channel::A, Channel::R, Channel::G, Channel::B].into_iter().find(|&it| !is_flat(&image.channel(it)));
+        let advice = varies.map_or("Use another mask, or add --sweep".into(), |it| format!("Try --noise-channel {it}"));
+        format!(
+            "cannot use {} as a mask: its channel {} is flat, so everything would go at once. {advice}",
+            image.name, self.channel
+        )
+    }
+}
+
+fn is_flat(texels: &[u16]) -> bool {
+    texels.windows(2).all(|pair| pair[0] == pair[1])
+}

@@ -1,0 +1,220 @@
+//! The techniques: which draws, with which pipelines, in which order.
+
+use std::collections::BTreeSet;
+
+use ash::vk::{self, CullModeFlags as Cull};
+
+use super::bindings::Bindings;
+use super::framing::rectangle;
+use super::plan::Draw;
+use super::subject::{MaskTexture, Subject, upload_indices};
+use super::targets::TargetSpec;
+use super::uniforms::Push;
+use super::variant::{Constants, Fragment, Merge, Pipelines, SCISSORS, Variant};
+use super::{Filter, Order, Shortcut, Shot, Technique, View};
+use crate::Result;
+use crate::field::cells::{Cells, Cut, Savings};
+use crate::scene::Shape;
+use crate::scene::mesh::{Alpha, Material, Part};
+
+/// Whether a material is blended, and so drawn far to near after all that is not.
+pub fn is_blended(shot: &Shot, technique: Technique, material: &Material) -> bool {
+    material.alpha == Alpha::Blend || shot.style_is_translucent() || technique == Technique::Blend
+}
+
+pub fn goes_far_first(shot: &Shot, technique: Technique) -> bool {
+    shot.order == Order::FarFirst || shot.scene.mesh.materials.iter().any(|it| is_blended(shot, technique, it))
+}
+
+/// Collects one frame's draws.
+pub struct Drawing<'a> {
+    pub shot: &'a Shot,
+    pub technique: Technique,
+    pub threshold: f32,
+    pub target: &'a TargetSpec,
+    pub bindings: &'a mut Bindings,
+    pub pipelines: &'a mut Pipelines,
+    pub subject: &'a mut Subject,
+    pub mask: &'a mut MaskTexture,
+}
+
+impl Drawing<'_> {
+    /// Every technique but cells: the depth pass's draws, and the colour pass's.
+    pub fn whole(&mut self) -> Result<(Vec<Draw>, Vec<Draw>)> {
+        let (shot, technique) = (self.shot, self.technique);
+        let mesh = &shot.scene.mesh;
+        let (mut depth_draws, mut draws) = (Vec::new(), Vec::new());
+        let (blended, solid): (Vec<_>, Vec<_>) =
+            mesh.parts.iter().partition(|part| is_blended(shot, technique, &mesh.materials[part.material]));
+
+        for part in solid {
+            let variant = self.variant(&mesh.materials[part.material]);
+            if technique == Technique::Prepass {
+                depth_draws.push(self.draw(part, Variant { fragment: Fragment::DepthOnly, ..variant })?);
+                draws.push(
+                    self.draw(
+                        part,
+                        Variant { fragment: Fragment::Opaque, soft: false, merge: Merge::Equal, ..variant },
+                    )?,
+                );
+            } else {
+                draws.push(self.draw(part, variant)?);
+            }
+        }
+        match (shot.scene.shape, blended.first()) {
+            (_, None) => {}
+            // A convex shape is sorted by drawing its back faces and then its front faces.
+            (Shape::Cube, Some(part)) => {
+                for cull in [Cull::FRONT, Cull::BACK] {
+                    draws.push(self.draw(part, Variant { cull, ..self.variant(&mesh.materials[0]) })?);
+                }
+            }
+            (Shape::Sprite, Some(part)) => draws.push(self.draw(part, self.variant(&mesh.materials[0]))?),
+            (Shape::Model, Some(_)) => draws.extend(self.sorted(blended.len() == mesh.parts.len())?),
+        }
+        if shot.view == View::Overdraw {
+            draws.append(&mut depth_draws);
+        }
+        Ok((depth_draws, draws))
+    }
+
+    /// A model's blended triangles, far to near.
+    fn sorted(&mut self, everything: bool) -> Result<Vec<Draw>> {
+        let (shot, technique, device) = (self.shot, self.technique, &self.bindings.device);
+        let (buffer, parts) = self.subject.sorted.get(device, (shot.camera.eye, everything), |&(eye, _)| {
+            let (indices, parts) =
+                shot.scene.mesh.sorted_far_first(eye, |material| is_blended(shot, technique, material));
+            Ok((upload_indices(device, &indices)?, parts))
+        })?;
+        let (index_buffer, parts) = (*buffer.handle, parts.clone());
+        let draw = |part: &Part| {
+            Ok(Draw { index_buffer, ..self.draw(part, self.variant(&shot.scene.mesh.materials[part.material]))? })
+        };
+        parts.iter().map(draw).collect()
+    }
+
+    /// The cells technique: each face, through the rectangles in which it can show.
+    pub fn cells(&mut self, cells: &Cells, softness: f32) -> Result<(Vec<Draw>, BTreeSet<Shortcut>)> {
+        let shot = self.shot;
+        let blended = is_blended(shot, self.technique, &shot.scene.mesh.materials[0]);
+        // The slack covers rounding in the filter, and the antialiased part of the cut.
+        let slack = 1e-4 + softness / 2.0;
+        let cut = Cut { gone_below: self.threshold - slack, intact_from: self.threshold + slack };
+        let overlaps = !blended && (shot.scene.shape == Shape::Cube || shot.layers > 1);
+        let horizon = overlaps.then(|| cells.horizon(cut));
+        // Mip filtering is free on a GPU, and a discard that is not taken is free on a CPU.
+        let on_cpu = self.bindings.device.adapter.is_cpu();
+        let no_mips = on_cpu && shot.filter == Filter::Linear;
+        let wanted = Savings { intact: !on_cpu && overlaps, mask_magnified: no_mips, base_magnified: no_mips };
+        let packed = self.mask.can_pack(shot);
+
+        let far_first = goes_far_first(shot, self.technique);
+        let layer = |turn: u32| &cells.layers[(if far_first { shot.layers - 1 - turn } else { turn }) as usize];
+        let mut sheets: Vec<_> =
+            (0..shot.layers).flat_map(|turn| layer(turn).iter().map(move |sheet| (turn, sheet))).collect();
+        if blended {
+            sheets.sort_by_key(|(_, sheet)| sheet.front);
+        }
+
+        let mut draws = Vec::new();
+        let mut used = Savings::default();
+        for (turn, sheet) in sheets {
+            let runs = cells.runs(sheet, cut, horizon.as_deref(), wanted);
+            for alike in runs.chunk_by(|a, b| a.savings == b.savings) {
+                let savings = alike[0].savings;
+                let draw = self.cell_draw(sheet.face, savings, packed)?;
+                used.intact |= savings.intact;
+                used.mask_magnified |= savings.mask_magnified || savings.base_magnified;
+                draws.extend(alike.chunks(SCISSORS).map(|runs| Draw {
+                    instances: turn * SCISSORS as u32..turn * SCISSORS as u32 + runs.len() as u32,
+                    scissors: runs.iter().map(|run| rectangle(run.corner, run.size)).collect(),
+                    ..draw.clone()
+                }));
+            }
+        }
+        let shortcuts = [
+            (Shortcut::SkipGone, true),
+            (Shortcut::SkipHidden, horizon.is_some_and(|depths| depths.iter().any(|&depth| depth > 0.0))),
+            (Shortcut::FrontFirst, !blended && shot.scene.shape == Shape::Cube),
+            (Shortcut::IntactWithoutDiscard, used.intact),
+            (Shortcut::PackedMask, packed),
+            (Shortcut::NoMips, used.mask_magnified),
+        ];
+        Ok((draws, shortcuts.into_iter().filter_map(|(shortcut, taken)| taken.then_some(shortcut)).collect()))
+    }
+
+    fn cell_draw(&mut self, face: u32, savings: Savings, packed: bool) -> Result<Draw> {
+        let (shot, material) = (self.shot, &self.shot.scene.mesh.materials[0]);
+        let mut variant = Variant { cells: true, ..self.variant(material) };
+        if savings.intact {
+            variant = Variant { fragment: Fragment::Opaque, soft: false, ..variant };
+        }
+        let base = if packed {
+            variant.constants = variant.constants.with_packed_mask();
+            self.mask.packed(self.bindings, &shot.scene, !savings.base_magnified)?
+        } else {
+            self.subject.base(self.bindings, shot, material, !savings.base_magnified)?
+        };
+        let [image, volume] = self.mask.sets(self.bindings, shot, !savings.mask_magnified)?;
+        self.draw_with(&Part { indices: 6 * face..6 * face + 6, material: 0 }, variant, [image, volume, base])
+    }
+
+    /// The pipeline that cuts and shades a material in one pass.
+    fn variant(&self, material: &Material) -> Variant {
+        let shot = self.shot;
+        let blended = is_blended(shot, self.technique, material);
+        let fragment = match self.technique {
+            Technique::Opaque => Fragment::Opaque,
+            Technique::Demote => Fragment::Demote,
+            Technique::Coverage => Fragment::Coverage,
+            Technique::Blend => Fragment::Blend,
+            Technique::Discard | Technique::Prepass | Technique::Cells | Technique::Auto => Fragment::Discard,
+        };
+        // A cut-out's own discard belongs to the material, so the control keeps it.
+        let cut_out = matches!(material.alpha, Alpha::CutOut(_));
+        let fragment = if fragment == Fragment::Opaque && cut_out { Fragment::Discard } else { fragment };
+        // Alpha cannot be coverage where it is needed as alpha too; the sample mask stands in.
+        let alpha_is_taken = fragment == Fragment::Coverage && (blended || shot.is_see_through());
+        // The inside of a single-sided surface shows once there are holes to see it through.
+        let whole = self.threshold <= 0.0;
+        Variant {
+            fragment,
+            soft: shot.has_soft_cut() || alpha_is_taken,
+            merge: if blended { Merge::Over } else { Merge::Nearest },
+            cull: if whole && !material.double_sided { Cull::BACK } else { Cull::NONE },
+            cells: false,
+            constants: Constants::new(shot, &self.mask.recipe)
+                .with_alpha(material.alpha)
+                .uncut(self.technique == Technique::Opaque),
+        }
+    }
+
+    fn draw(&mut self, part: &Part, variant: Variant) -> Result<Draw> {
+        let [image, volume] = self.mask.sets(self.bindings, self.shot, true)?;
+        let base = self.subject.base(self.bindings, self.shot, &self.shot.scene.mesh.materials[part.material], true)?;
+        self.draw_with(part, variant, [image, volume, base])
+    }
+
+    fn draw_with(&mut self, part: &Part, mut variant: Variant, textures: [vk::DescriptorSet; 3]) -> Result<Draw> {
+        let (shot, material) = (self.shot, &self.shot.scene.mesh.materials[part.material]);
+        if shot.view == View::Overdraw {
+            variant = Variant { fragment: Fragment::Opaque, soft: false, merge: Merge::Count, ..variant };
+        }
+        let alpha_cutoff = if let Alpha::CutOut(cutoff) = material.alpha { cutoff } else { 0.0 };
+        let is_inside = shot.scene.shape == Shape::Cube || !material.double_sided;
+        Ok(Draw {
+            pipeline: self.pipelines.get(variant, self.target)?,
+            textures,
+            push: Push {
+                threshold: self.threshold,
+                alpha_cutoff,
+                lit: material.lit.into(),
+                back_shade: if is_inside { 0.45 } else { 1.0 },
+            },
+            index_buffer: *self.subject.indices.handle,
+            indices: part.indices.clone(),
+            instances: 0..shot.layers,
+            scissors: Vec::new(),
+        })
+    }
+}

@@ -1,0 +1,81 @@
+//! Where the subject lies in the frame.
+
+use ash::vk;
+use glam::{BVec3, Mat4, UVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
+
+use super::Shot;
+use crate::scene::{Shape, cube};
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Framing {
+    pub frame: UVec2,
+    pub view_projection: Mat4,
+    /// From one layer to the next.
+    pub layer_step: Vec3,
+    /// For a solid, at the distance of its centre.
+    pub pixels_per_unit: f32,
+    /// The subject's size on screen, which burn's band and glow are measured against.
+    pub subject_pixels: f32,
+}
+
+impl Framing {
+    pub fn of(shot: &Shot) -> Self {
+        let frame = UVec2::from(shot.size);
+        let size = frame.as_vec2();
+        if shot.scene.shape == Shape::Sprite {
+            let extent = shot.scene.extent.truncate();
+            let pixels_per_unit = ((size - 2.0 * shot.pad as f32) / extent).min_element();
+            // Flat on, with room in depth for every layer.
+            let scale = (2.0 * pixels_per_unit / size * Vec2::new(1.0, -1.0)).extend(0.003);
+            let view_projection = Mat4::from_translation(Vec3::Z * 0.9) * Mat4::from_scale(scale);
+            let subject_pixels = extent.element_product().sqrt() * pixels_per_unit;
+            return Self { frame, view_projection, layer_step: Vec3::NEG_Z, pixels_per_unit, subject_pixels };
+        }
+        let camera = shot.camera;
+        // From inside the subject, its walls are still about this far away.
+        let distance = camera.eye.length().max(2.0 * cube::HALF_SIDE);
+        let pixels_per_unit = size.y / (2.0 * distance * (camera.fov_degrees.to_radians() / 2.0).tan());
+        Self {
+            frame,
+            view_projection: camera.view_projection(size.x / size.y),
+            layer_step: -camera.eye.normalize(),
+            pixels_per_unit,
+            subject_pixels: (2.4 * cube::HALF_SIDE * pixels_per_unit).min(2.0 * size.max_element()),
+        }
+    }
+
+    /// A sprite's top left corner and its size, in pixels.
+    pub fn sprite_rectangle(&self, shot: &Shot) -> (Vec2, Vec2) {
+        let size = shot.scene.extent.truncate() * self.pixels_per_unit;
+        ((self.frame.as_vec2() - size) / 2.0, size)
+    }
+
+    /// The part of the frame within `margin` pixels of any layer's bounding box.
+    pub fn bounds(&self, shot: &Shot, margin: f32) -> vk::Rect2D {
+        let size = self.frame.as_vec2();
+        let corners: [Vec4; 16] = std::array::from_fn(|i| {
+            let side = Vec3::select(BVec3::new(i & 1 > 0, i & 2 > 0, i & 4 > 0), Vec3::ONE, Vec3::NEG_ONE);
+            let layer = if i & 8 > 0 { shot.layers - 1 } else { 0 };
+            self.view_projection * (side * shot.scene.extent / 2.0 + self.layer_step * layer as f32).extend(1.0)
+        });
+        if corners.iter().any(|corner| corner.w <= 0.0) {
+            return rectangle(UVec2::ZERO, self.frame);
+        }
+        let pixels = corners.map(|corner| (corner.xy() / corner.w + 1.0) * size / 2.0);
+        // The origin is in the middle of the frame, so the rectangle is never empty.
+        let low = (pixels.into_iter().fold(size / 2.0, Vec2::min) - margin).as_uvec2();
+        let high = (pixels.into_iter().fold(size / 2.0, Vec2::max) + margin).ceil().as_uvec2().min(self.frame);
+        rectangle(low, high - low)
+    }
+}
+
+pub fn rectangle(corner: UVec2, size: UVec2) -> vk::Rect2D {
+    vk::Rect2D {
+        offset: vk::Offset2D { x: corner.x as i32, y: corner.y as i32 },
+        extent: vk::Extent2D { width: size.x, height: size.y },
+    }
+}
+
+pub fn viewport(extent: vk::Extent2D) -> vk::Viewport {
+    vk::Viewport { width: extent.width as f32, height: extent.height as f32, max_depth: 1.0, ..Default::default() }
+}

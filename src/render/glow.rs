@@ -1,0 +1,123 @@
+//! Bloom: the burn's heat, shrunk, blurred, and laid back over the picture.
+
+use ash::vk;
+use glam::{UVec2, Vec2, Vec3};
+
+use super::Shot;
+use super::bindings::Bindings;
+use super::framing::{Framing, rectangle};
+use super::fullscreen::{Fullscreen, Quad};
+use super::targets::{BLUR_FORMAT, DRAWN, LAST_FRAME, Targets};
+use super::uniforms::unit_color;
+use crate::scene::mesh::Sampling;
+use crate::vulkan::{Access, Device};
+use crate::{Result, shaders};
+
+/// `Push` in shaders/glow.frag.
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+pub(super) struct Push {
+    pub color: Vec3,
+    pub amount: f32,
+    pub texel: Vec2,
+    pub sigma: f32,
+    pub reduction: u32,
+}
+
+/// The wide blur's standard deviation in pixels.
+fn sigma(framing: &Framing) -> f32 {
+    (0.028 * framing.subject_pixels).max(1.0)
+}
+
+/// How many times smaller the blur can be done, leaving it two to four reduced pixels wide.
+pub fn reduction(framing: &Framing) -> u32 {
+    ((sigma(framing) / 4.0).ceil() as u32).next_power_of_two().max(2)
+}
+
+/// The four draws of glow.frag, or `None` if these targets have no glow.
+pub fn plan(
+    shot: &Shot,
+    framing: &Framing,
+    targets: &mut Targets,
+    fullscreen: &mut Fullscreen,
+    bindings: &mut Bindings,
+) -> Result<Option<[Quad; 4]>> {
+    let spec = targets.spec;
+    let (Some((heat, [reduced, across, down])), Some(reduction)) = (&mut targets.glow, spec.glow) else {
+        return Ok(None);
+    };
+    // Only the part of the frame that the glow can reach.
+    let area = framing.bounds(shot, 3.0 * sigma(framing) + 2.0 * reduction as f32);
+    let corner = UVec2::new(area.offset.x as u32, area.offset.y as u32);
+    let end = (corner + UVec2::new(area.extent.width, area.extent.height) + reduction - 1) / reduction;
+    let small_area = rectangle(corner / reduction, end - corner / reduction);
+
+    let mut quad =
+        |fragment, format, over, source: &mut super::bindings::Texture, from: vk::Extent2D, area| -> Result<Quad> {
+            let push = Push {
+                color: unit_color(shot.style.edge_color).truncate(),
+                amount: shot.style.glow,
+                texel: Vec2::new(from.width as f32, from.height as f32).recip(),
+                sigma: sigma(framing) / reduction as f32,
+                reduction,
+            };
+            // The blurs read whole texels, which need no filtering.
+            let smoothly = fragment != shaders::GLOW_FRAG_ACROSS && fragment != shaders::GLOW_FRAG_DOWN;
+            let sampling =
+                Sampling { magnify_smoothly: smoothly, minify_smoothly: smoothly, mips: false, ..Sampling::CLAMPED };
+            // SAFETY: every variant of glow.frag reads one texture and writes one colour.
+            let pipeline = unsafe { fullscreen.pipeline(fragment, format, over) }?;
+            Ok(Quad {
+                pipeline,
+                source: Some(source.set(bindings, sampling)?),
+                push: bytemuck::bytes_of(&push).to_vec(),
+                area,
+            })
+        };
+    // With no halo, the glow lands only where there is already something.
+    let over = if shot.halo || !shot.is_see_through() { vk::BlendFactor::ONE } else { vk::BlendFactor::DST_ALPHA };
+    let small = spec.glow_extent();
+    Ok(Some([
+        quad(shaders::GLOW_FRAG_REDUCE, BLUR_FORMAT, None, &mut heat.resolved, spec.extent, small_area)?,
+        quad(shaders::GLOW_FRAG_ACROSS, BLUR_FORMAT, None, reduced, small, small_area)?,
+        quad(shaders::GLOW_FRAG_DOWN, spec.format, None, across, small, small_area)?,
+        quad(shaders::GLOW_FRAG_APPLY, spec.format, Some(over), down, small, area)?,
+    ]))
+}
+
+/// # Safety
+/// `commands` is recording, the scene has just been drawn into `targets`, and `quads` are theirs.
+pub unsafe fn record(
+    device: &Device,
+    commands: vk::CommandBuffer,
+    fullscreen: &Fullscreen,
+    targets: &Targets,
+    quads: &[Quad; 4],
+) {
+    let Some((heat, steps)) = &targets.glow else { return };
+    let mut source = *heat.resolved.image.handle;
+    // SAFETY: the caller's promise, and the barriers between the passes.
+    unsafe {
+        for (step, quad) in steps.iter().zip(quads) {
+            // Each pass samples what the last one drew, into an image that the last frame sampled.
+            device.image_barriers(
+                commands,
+                &[DRAWN.then(Access::SAMPLED, source), LAST_FRAME.then(DRAWN, *step.image.handle)],
+            );
+            fullscreen.pass(
+                commands,
+                *step.image.view,
+                targets.spec.glow_extent().into(),
+                vk::AttachmentLoadOp::CLEAR,
+                quad,
+            );
+            source = *step.image.handle;
+        }
+        // Blending reads what the scene's pass wrote.
+        device.image_barriers(
+            commands,
+            &[DRAWN.then(Access::SAMPLED, source), DRAWN.then(DRAWN, *targets.picture().handle)],
+        );
+        fullscreen.pass(commands, *targets.picture().view, quads[3].area, vk::AttachmentLoadOp::LOAD, &quads[3]);
+    }
+}

@@ -1,0 +1,64 @@
+//! Timing a shot, and counting its work in a separate, untimed run.
+
+use std::time::Instant;
+
+use super::renderer::Job;
+use super::{Rendered, Renderer, Shot, View};
+use crate::Result;
+
+/// How long a frame took.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Timing {
+    /// Between timestamps, for each repeat. `None` if the device has no timestamps.
+    pub gpu_ms: Option<f64>,
+    /// By the wall clock, for the whole call: planning, recording, every repeat, and the wait.
+    pub wall_ms: f64,
+}
+
+/// A frame, and how much work it was. What the device cannot count is `None`.
+#[non_exhaustive]
+pub struct Counts {
+    /// The frame. Its report holds the fragment invocations and the share gone.
+    pub frame: Rendered,
+    /// Samples that passed every test in the colour pass.
+    pub samples_passed: Option<u64>,
+    /// Fragments rasterised in the scene's passes, before any test.
+    pub fragments_rasterised: Option<u64>,
+    /// Pixels in which any were.
+    pub pixels_rasterised: u64,
+}
+
+impl Renderer {
+    /// Draws the shot `times` times in one submission, and reads nothing back. A shot's first
+    /// frame also uploads and compiles, so its wall time is not typical.
+    pub fn time(&mut self, shot: &Shot, times: u32) -> Result<Timing> {
+        self.timed(shot, times, false)
+    }
+
+    /// The same with none of the scene's draws: only its clears, resolves and glow.
+    pub fn time_empty(&mut self, shot: &Shot, times: u32) -> Result<Timing> {
+        self.timed(shot, times, true)
+    }
+
+    fn timed(&mut self, shot: &Shot, times: u32, empty: bool) -> Result<Timing> {
+        let started = Instant::now();
+        let frame = self.run(shot, Job { empty, repeats: times.saturating_sub(1), ..Job::default() })?;
+        Ok(Timing { gpu_ms: frame.report.gpu_ms, wall_ms: started.elapsed().as_secs_f64() * 1e3 })
+    }
+
+    /// Draws the shot under queries, and again as a heat map to count what it rasterises.
+    pub fn count(&mut self, shot: &Shot) -> Result<Counts> {
+        let job = Job { read_back: true, count: true, survey: true, ..Job::default() };
+        let heat_map = self.run(&Shot { view: View::Overdraw, ..shot.clone() }, job)?;
+        let pixels_rasterised =
+            heat_map.image.iter().flat_map(|image| image.pixels()).filter(|pixel| pixel[0] > 0).count() as u64;
+        let frame = self.run(shot, job)?;
+        Ok(Counts {
+            samples_passed: frame.samples_passed,
+            frame: frame.into(),
+            fragments_rasterised: heat_map.samples_passed,
+            pixels_rasterised,
+        })
+    }
+}

@@ -1,0 +1,163 @@
+//! Recording a plan: the prepass, the scene, the glow and the histogram.
+
+use ash::vk::{
+    self, AccessFlags2 as Flags, AttachmentLoadOp as Load, AttachmentStoreOp as Store, PipelineStageFlags2 as Stages,
+};
+
+use super::counters::{Counter, Counters};
+use super::framing::viewport;
+use super::glow;
+use super::plan::{Draw, Plan};
+use super::stage::Stage;
+use super::targets::{DRAWN, LAST_FRAME, Layer, Targets};
+use super::variant::SCISSORS;
+use crate::vulkan::{Access, Image, whole};
+
+const DEPTH_TESTED: Access = Access::new(
+    Stages::from_raw(Stages::EARLY_FRAGMENT_TESTS.as_raw() | Stages::LATE_FRAGMENT_TESTS.as_raw()),
+    Flags::from_raw(Flags::DEPTH_STENCIL_ATTACHMENT_READ.as_raw() | Flags::DEPTH_STENCIL_ATTACHMENT_WRITE.as_raw()),
+    vk::ImageLayout::DEPTH_ATTACHMENT_OPTIMAL,
+);
+
+impl Stage {
+    /// Records the frame, and leaves its picture as [`DRAWN`].
+    ///
+    /// # Safety
+    /// `commands` is recording, outside a pass. `plan` is this stage's latest, and any `counters`
+    /// are not in use.
+    pub unsafe fn record(&self, commands: vk::CommandBuffer, plan: &Plan, counters: Option<&Counters>) {
+        let (device, targets) = (&self.bindings.device, &self.targets[&plan.target]);
+        // The last frame may still be drawing into these images, or reading them.
+        let images = layers(targets).flat_map(|layer| layer.multisampled.iter().chain([&layer.resolved.image]));
+        let mut barriers: Vec<_> = images.map(|image| LAST_FRAME.then(DRAWN, *image.handle)).collect();
+        barriers
+            .extend(targets.depth.as_ref().map(|depth| depth_barrier(depth).old_layout(vk::ImageLayout::UNDEFINED)));
+
+        // SAFETY: the caller's promise, and the barriers between the passes.
+        unsafe {
+            device.image_barriers(commands, &barriers);
+            Counter::around(counters.and_then(|it| it.invocations.as_ref()), commands, || {
+                let prepass = targets.depth.as_ref().filter(|_| !plan.depth_draws.is_empty());
+                if let Some(depth) = prepass {
+                    device.labelled(commands, c"depth prepass", || {
+                        self.pass(commands, plan, &[], (Load::CLEAR, Store::STORE), &plan.depth_draws)
+                    });
+                    // The next pass tests against what this one wrote.
+                    device.image_barriers(commands, &[depth_barrier(depth)]);
+                }
+                let clear = [plan.clear.to_array(), [0.0; 4]];
+                let colors: Vec<_> =
+                    layers(targets).zip(clear).map(|(layer, clear)| color_attachment(layer, clear)).collect();
+                let depth = (if prepass.is_some() { Load::LOAD } else { Load::CLEAR }, Store::DONT_CARE);
+                Counter::around(counters.and_then(|it| it.samples_passed.as_ref()), commands, || {
+                    device.labelled(commands, c"dissolve", || self.pass(commands, plan, &colors, depth, &plan.draws));
+                });
+            });
+            if let Some(quads) = &plan.glow {
+                device.labelled(commands, c"glow", || glow::record(device, commands, &self.fullscreen, targets, quads));
+            }
+            if let Some(quad) = &plan.histogram {
+                // The strip must land on top of the scene.
+                device.image_barriers(commands, &[DRAWN.then(DRAWN, *targets.picture().handle)]);
+                device.labelled(commands, c"histogram", || {
+                    self.fullscreen.pass(commands, *targets.picture().view, quad.area, Load::LOAD, quad)
+                });
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for `record`, with every attachment in its layout and `draws` made for these attachments.
+    unsafe fn pass(
+        &self,
+        commands: vk::CommandBuffer,
+        plan: &Plan,
+        colors: &[vk::RenderingAttachmentInfo],
+        (load, store): (Load, Store),
+        draws: &[Draw],
+    ) {
+        let (device, layout, graphics) =
+            (&self.bindings.device.raw, *self.pipelines.layout, vk::PipelineBindPoint::GRAPHICS);
+        // Cleared to the default of 0, which is the far plane. With no view there is no attachment.
+        let depth_view = self.targets[&plan.target].depth.as_ref().map(|depth| *depth.view);
+        let depth = vk::RenderingAttachmentInfo::default()
+            .image_view(depth_view.unwrap_or_default())
+            .image_layout(DEPTH_TESTED.layout)
+            .load_op(load)
+            .store_op(store);
+        let area = plan.target.extent.into();
+        let mut info = vk::RenderingInfo::default().render_area(area).layer_count(1).color_attachments(colors);
+        if depth_view.is_some() {
+            info = info.depth_attachment(&depth);
+        }
+        let viewports = if draws.iter().any(|draw| !draw.scissors.is_empty()) { SCISSORS } else { 1 };
+
+        // SAFETY: the caller's promise; every draw has its pipeline, sets and buffers bound first.
+        unsafe {
+            device.cmd_begin_rendering(commands, &info);
+            device.cmd_set_viewport(commands, 0, &[viewport(plan.target.extent); SCISSORS][..viewports]);
+            device.cmd_set_scissor(commands, 0, &[area; SCISSORS][..viewports]);
+            device.cmd_bind_descriptor_sets(commands, graphics, layout, 0, &[plan.uniforms], &[]);
+            device.cmd_bind_vertex_buffers(commands, 0, &[plan.vertex_buffer], &[0]);
+            let mut last: Option<&Draw> = None;
+            for draw in draws {
+                if last.is_none_or(|last| last.pipeline != draw.pipeline) {
+                    device.cmd_bind_pipeline(commands, graphics, draw.pipeline);
+                }
+                if last.is_none_or(|last| last.textures != draw.textures) {
+                    device.cmd_bind_descriptor_sets(commands, graphics, layout, 1, &draw.textures, &[]);
+                }
+                if last.is_none_or(|last| last.push != draw.push) {
+                    device.cmd_push_constants(
+                        commands,
+                        layout,
+                        vk::ShaderStageFlags::FRAGMENT,
+                        0,
+                        bytemuck::bytes_of(&draw.push),
+                    );
+                }
+                if last.is_none_or(|last| last.index_buffer != draw.index_buffer) {
+                    device.cmd_bind_index_buffer(commands, draw.index_buffer, 0, vk::IndexType::UINT32);
+                }
+                if !draw.scissors.is_empty() {
+                    device.cmd_set_scissor(commands, 0, &draw.scissors);
+                }
+                device.cmd_draw_indexed(
+                    commands,
+                    draw.indices.len() as u32,
+                    draw.instances.len() as u32,
+                    draw.indices.start,
+                    0,
+                    draw.instances.start,
+                );
+                last = Some(draw);
+            }
+            device.cmd_end_rendering(commands);
+        }
+    }
+}
+
+/// The scene's colour attachments: the picture, and the heat if there is glow.
+fn layers(targets: &Targets) -> impl Iterator<Item = &Layer> {
+    [&targets.color].into_iter().chain(targets.glow.as_ref().map(|(heat, _)| heat))
+}
+
+fn color_attachment(layer: &Layer, float32: [f32; 4]) -> vk::RenderingAttachmentInfo<'static> {
+    let clear = vk::ClearValue { color: vk::ClearColorValue { float32 } };
+    let attachment =
+        vk::RenderingAttachmentInfo::default().image_layout(DRAWN.layout).load_op(Load::CLEAR).clear_value(clear);
+    match &layer.multisampled {
+        None => attachment.image_view(*layer.resolved.image.view).store_op(Store::STORE),
+        // Only the average is wanted, so a tile-based GPU need never write the samples out.
+        Some(samples) => attachment
+            .image_view(*samples.view)
+            .store_op(Store::DONT_CARE)
+            .resolve_mode(vk::ResolveModeFlags::AVERAGE)
+            .resolve_image_view(*layer.resolved.image.view)
+            .resolve_image_layout(DRAWN.layout),
+    }
+}
+
+fn depth_barrier(depth: &Image) -> vk::ImageMemoryBarrier2<'static> {
+    DEPTH_TESTED.then(DEPTH_TESTED, *depth.handle).subresource_range(whole(vk::ImageAspectFlags::DEPTH))
+}

@@ -1,0 +1,222 @@
+//! What the GPU holds between frames, brought up to date for each shot.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use ash::vk;
+use glam::{Vec2, Vec4};
+use gpu_allocator::MemoryLocation;
+
+use super::bindings::Bindings;
+use super::cached::Cached;
+use super::draws::{Drawing, goes_far_first};
+use super::framing::Framing;
+use super::fullscreen::Fullscreen;
+use super::plan::{Plan, overdraw_color};
+use super::subject::{MaskTexture, Subject};
+use super::survey::Survey;
+use super::targets::{TargetSpec, Targets};
+use super::uniforms::{Uniforms, unit_color};
+use super::variant::{Constants, Pipelines};
+use super::{Filter, Report, Shot, Technique, View, glow, histogram, limits};
+use crate::effect::{Mask, Moment};
+use crate::field::cells::{Cells, Textures};
+use crate::field::{Quantiles, Recipe, SweepRamp, probe_solid, probe_sprite};
+use crate::scene::{Scene, Shape};
+use crate::vulkan::{Buffer, DescriptorSet, Device};
+use crate::{Error, Result};
+
+/// One frame in flight's uniforms.
+pub struct UniformBuffer {
+    set: DescriptorSet,
+    buffer: Buffer,
+}
+
+impl UniformBuffer {
+    pub fn new(bindings: &Bindings) -> Result<Self> {
+        let usage = vk::BufferUsageFlags::UNIFORM_BUFFER;
+        let buffer = Buffer::new(&bindings.device, "uniforms", size_of::<Uniforms>(), usage, MemoryLocation::CpuToGpu)?;
+        Ok(Self { set: bindings.bind_buffer(&buffer, vk::DescriptorType::UNIFORM_BUFFER)?, buffer })
+    }
+}
+
+/// What the field depends on, wherever it is seen from.
+type FieldKey = (Scene, Mask, Recipe, Filter);
+
+pub struct Stage {
+    pub pipelines: Pipelines,
+    pub fullscreen: Fullscreen,
+    /// All of one size. The profiler takes turns among several kinds.
+    pub targets: HashMap<TargetSpec, Targets>,
+    subject: Cached<Scene, Subject>,
+    mask: Cached<Recipe, MaskTexture>,
+    survey: Survey,
+    quantiles: Cached<(FieldKey, Vec2, f32), Quantiles>,
+    /// For each number of layers.
+    cells: Cached<(FieldKey, Framing), HashMap<u32, Cells>>,
+    depth_format: vk::Format,
+    memory_bytes: u64,
+    pub bindings: Bindings,
+}
+
+impl Stage {
+    pub fn new(device: &Arc<Device>) -> Result<Self> {
+        let bindings = Bindings::new(device)?;
+        Ok(Self {
+            pipelines: Pipelines::new(&bindings)?,
+            fullscreen: Fullscreen::new(&bindings)?,
+            targets: HashMap::new(),
+            subject: Cached::default(),
+            mask: Cached::default(),
+            survey: Survey::new(&bindings)?,
+            quantiles: Cached::default(),
+            cells: Cached::default(),
+            depth_format: device.depth_format(),
+            memory_bytes: limits::device_memory(device),
+            bindings,
+        })
+    }
+
+    /// Uploads, builds and works out all that `shot` needs. `uniforms` must not be in use. A raw
+    /// threshold needs no survey, and gets one only if `surveyed`.
+    pub fn plan(&mut self, shot: &Shot, uniforms: &mut UniformBuffer, surveyed: bool) -> Result<Plan> {
+        let device = self.bindings.device.clone();
+        shot.check()?;
+        let technique = Technique::resolve(shot, &device.adapter)?;
+        // The mask view shows what has gone too.
+        let drawn_as = if shot.view == View::Mask { Technique::Opaque } else { technique };
+        let framing = Framing::of(shot);
+        let recipe = Recipe::new(&shot.mask, shot.style.look, &shot.scene);
+        let target = TargetSpec::new(shot, &framing, technique, self.depth_format);
+        limits::check_device(shot, &recipe, &target, &device.adapter, self.memory_bytes)?;
+        self.make_targets(target)?;
+
+        let mut values = Uniforms::new(shot, &framing, &recipe, technique);
+        values.last_layer = if goes_far_first(shot, drawn_as) { shot.layers as i32 - 1 } else { 0 };
+        if shot.view == View::Overdraw {
+            values.edge_color = overdraw_color(shot, 1).extend(1.0);
+        }
+        uniforms.buffer.mapped()[..size_of::<Uniforms>()].copy_from_slice(bytemuck::bytes_of(&values));
+
+        let field = (shot.scene.clone(), shot.mask.clone(), recipe.clone(), shot.filter);
+        let subject = self.subject.get(&device, shot.scene.clone(), |scene| Subject::new(&device, scene))?;
+        let mask = self.mask.get(&device, recipe, |recipe| MaskTexture::new(&device, recipe))?;
+        let known = match shot.moment {
+            Moment::Progress(_) if mask.values.flat && shot.mask.sweep.is_none() => {
+                return Err(Error::Invalid(mask.recipe.explain_flat()));
+            }
+            Moment::Progress(progress) => Quantiles::at_either_end(progress).ok_or(progress),
+            Moment::Threshold(threshold) => Ok(threshold),
+        };
+        let quantiles = if known.is_err() || surveyed || shot.view == View::Mask {
+            let (corner, pixels_per_unit) = survey_grain(shot, &framing);
+            Some(&*self.quantiles.get(&device, (field.clone(), corner, pixels_per_unit), |_| {
+                let probes = match shot.scene.shape {
+                    Shape::Sprite => probe_sprite(&shot.scene, corner, framing.sprite_rectangle(shot).1),
+                    Shape::Cube | Shape::Model => probe_solid(&shot.scene, pixels_per_unit.recip()),
+                };
+                let [image, volume] = mask.sets(&mut self.bindings, shot, true)?;
+                // SAFETY: the three sets are alive, and of those kinds.
+                unsafe {
+                    self.survey.run(
+                        Constants::new(shot, &mask.recipe),
+                        [uniforms.set.handle, image, volume],
+                        pixels_per_unit.recip(),
+                        &probes,
+                    )
+                }
+            })?)
+        } else {
+            None
+        };
+        let threshold = known.unwrap_or_else(|progress| quantiles.map_or(progress, |it| it.threshold(progress)));
+
+        let vertex_buffer = *subject.vertices.handle;
+        let (bindings, pipelines) = (&mut self.bindings, &mut self.pipelines);
+        let mut drawing =
+            Drawing { shot, technique: drawn_as, threshold, target: &target, bindings, pipelines, subject, mask };
+        let ((depth_draws, draws), shortcuts) = if drawn_as == Technique::Cells {
+            let stacks = self.cells.get(&device, (field, framing), |_| Ok(HashMap::new()))?;
+            if stacks.len() > 8 {
+                stacks.retain(|&layers, _| layers == shot.layers);
+            }
+            let cells = stacks.entry(shot.layers).or_insert_with(|| find_cells(&mut drawing, &framing, &values));
+            let (draws, shortcuts) = drawing.cells(cells, values.softness)?;
+            ((Vec::new(), draws), shortcuts.into_iter().collect())
+        } else {
+            (drawing.whole()?, Vec::new())
+        };
+
+        let targets = self.targets.get_mut(&target).expect("the targets were made above");
+        let histogram = quantiles
+            .filter(|_| shot.view == View::Mask)
+            .map(|it| histogram::plan(it, threshold, &target, &mut self.fullscreen));
+        Ok(Plan {
+            report: Report {
+                technique,
+                shortcuts,
+                threshold,
+                share_gone: quantiles.map(|it| it.share_below(threshold)),
+                gpu_ms: None,
+                fragment_invocations: None,
+            },
+            target,
+            clear: clear_color(shot),
+            uniforms: uniforms.set.handle,
+            vertex_buffer,
+            depth_draws,
+            draws,
+            histogram: histogram.transpose()?,
+            glow: glow::plan(shot, &framing, targets, &mut self.fullscreen, &mut self.bindings)?,
+        })
+    }
+
+    fn make_targets(&mut self, spec: TargetSpec) -> Result<()> {
+        if !self.targets.contains_key(&spec) {
+            let held: u64 = self.targets.keys().map(TargetSpec::bytes).sum();
+            if self.targets.keys().any(|old| old.extent != spec.extent)
+                || self.targets.len() >= 8
+                || held + spec.bytes() > self.memory_bytes / 2
+            {
+                // A frame in flight may still be drawing into them.
+                self.bindings.device.wait_idle()?;
+                self.targets.clear();
+            }
+            self.targets.insert(spec, Targets::new(&self.bindings.device, spec)?);
+        }
+        Ok(())
+    }
+}
+
+/// Where the pixels lie and how large they are, since that decides what filtering makes of the
+/// mask. A solid's scale is rounded, so that orbiting it needs no new survey.
+fn survey_grain(shot: &Shot, framing: &Framing) -> (Vec2, f32) {
+    match shot.scene.shape {
+        Shape::Sprite => (framing.sprite_rectangle(shot).0, framing.pixels_per_unit),
+        Shape::Cube | Shape::Model => (Vec2::ZERO, ((framing.pixels_per_unit.log2() * 4.0).round() / 4.0).exp2()),
+    }
+}
+
+fn find_cells(drawing: &mut Drawing, framing: &Framing, uniforms: &Uniforms) -> Cells {
+    let shot = drawing.shot;
+    let textures = Textures {
+        mask: drawing.mask.extremes(),
+        mask_scale: uniforms.noise_scale.into(),
+        sweep: SweepRamp::new(shot.mask.sweep, &shot.scene),
+        alpha: drawing.subject.alpha_extremes(&shot.scene),
+        base_size: uniforms.base_size.as_dvec2(),
+        snapped: shot.filter == Filter::Nearest,
+    };
+    let shifts: Vec<_> = (0..shot.layers).map(|layer| framing.layer_step * layer as f32).collect();
+    Cells::new(&shot.scene.faces, framing.view_projection, &shifts, framing.frame, &textures)
+}
+
+/// The background, premultiplied as all of the picture is.
+fn clear_color(shot: &Shot) -> Vec4 {
+    let color = unit_color(shot.background);
+    match shot.view {
+        View::Shaded => (color.truncate() * color.w).extend(color.w),
+        View::Mask => (color.truncate() * color.w).extend(1.0),
+        View::Overdraw => Vec4::W,
+    }
+}

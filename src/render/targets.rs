@@ -1,0 +1,127 @@
+//! The images that a frame is drawn into.
+
+use std::sync::Arc;
+
+use ash::vk::{
+    self, AccessFlags2 as Flags, ImageLayout as Layout, ImageUsageFlags as Usage, PipelineStageFlags2 as Stage,
+};
+
+use super::bindings::Texture;
+use super::framing::Framing;
+use super::{Shot, Technique, View, glow};
+use crate::Result;
+use crate::scene::Shape;
+use crate::vulkan::{Access, Device, Image};
+
+pub const HEAT_FORMAT: vk::Format = vk::Format::R8_UNORM;
+pub const BLUR_FORMAT: vk::Format = vk::Format::R16G16_SFLOAT;
+
+/// A colour attachment, being drawn into, blended into or resolved into.
+pub const DRAWN: Access = Access::new(
+    Stage::COLOR_ATTACHMENT_OUTPUT,
+    Flags::from_raw(Flags::COLOR_ATTACHMENT_READ.as_raw() | Flags::COLOR_ATTACHMENT_WRITE.as_raw()),
+    Layout::COLOR_ATTACHMENT_OPTIMAL,
+);
+
+/// Whatever the last frame did with a colour image, whose contents are no longer wanted.
+pub const LAST_FRAME: Access = Access::new(
+    Stage::from_raw(
+        Stage::COLOR_ATTACHMENT_OUTPUT.as_raw()
+            | Stage::FRAGMENT_SHADER.as_raw()
+            | Stage::COMPUTE_SHADER.as_raw()
+            | Stage::ALL_TRANSFER.as_raw(),
+    ),
+    Flags::COLOR_ATTACHMENT_WRITE,
+    Layout::UNDEFINED,
+);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct TargetSpec {
+    pub extent: vk::Extent2D,
+    pub format: vk::Format,
+    pub samples: vk::SampleCountFlags,
+    pub depth: Option<vk::Format>,
+    /// How many times smaller the glow's images are.
+    pub glow: Option<u32>,
+}
+
+impl TargetSpec {
+    pub fn new(shot: &Shot, framing: &Framing, technique: Technique, depth_format: vk::Format) -> Self {
+        let nothing_overlaps = shot.scene.shape == Shape::Sprite && shot.layers == 1 && technique != Technique::Prepass;
+        Self {
+            extent: vk::Extent2D { width: shot.size[0], height: shot.size[1] },
+            // Dividing by alpha to straighten it needs more than eight bits.
+            format: if shot.is_see_through() { vk::Format::R16G16B16A16_SFLOAT } else { vk::Format::R8G8B8A8_UNORM },
+            samples: vk::SampleCountFlags::from_raw(if shot.view == View::Overdraw { 1 } else { shot.msaa }),
+            depth: (!nothing_overlaps).then_some(depth_format),
+            glow: (shot.burns() && shot.style.glow > 0.0).then(|| glow::reduction(framing)),
+        }
+    }
+
+    pub fn pixel_bytes(&self) -> usize {
+        if self.format == vk::Format::R8G8B8A8_UNORM { 4 } else { 8 }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let samples = u64::from(self.samples.as_raw());
+        let color = (self.pixel_bytes() as u64 + u64::from(self.glow.is_some())) * (samples + u64::from(samples > 1));
+        u64::from(self.extent.width) * u64::from(self.extent.height) * (color + self.depth.map_or(0, |_| 4 * samples))
+    }
+
+    pub fn glow_extent(&self) -> vk::Extent2D {
+        let reduction = self.glow.unwrap_or(1);
+        vk::Extent2D { width: self.extent.width.div_ceil(reduction), height: self.extent.height.div_ceil(reduction) }
+    }
+}
+
+/// A colour attachment that can be sampled afterwards. With MSAA it is drawn with several samples
+/// a pixel, which are averaged into `resolved` as the pass ends.
+pub struct Layer {
+    pub resolved: Texture,
+    pub multisampled: Option<Image>,
+}
+
+pub struct Targets {
+    pub spec: TargetSpec,
+    pub color: Layer,
+    pub depth: Option<Image>,
+    /// The burn's heat; then it reduced, blurred across, and blurred down and coloured.
+    pub glow: Option<(Layer, [Texture; 3])>,
+}
+
+impl Targets {
+    pub fn new(device: &Arc<Device>, spec: TargetSpec) -> Result<Self> {
+        let one = vk::SampleCountFlags::TYPE_1;
+        let readable = |name, extent, format| {
+            Image::attachment(
+                device,
+                name,
+                extent,
+                format,
+                one,
+                Usage::COLOR_ATTACHMENT | Usage::SAMPLED | Usage::TRANSFER_SRC,
+            )
+            .map(Texture::from)
+        };
+        let full = |name, format, usage| Image::attachment(device, name, spec.extent, format, spec.samples, usage);
+        let layer = |name, format| -> Result<_> {
+            let multisampled =
+                (spec.samples != one).then(|| full(name, format, Usage::COLOR_ATTACHMENT)).transpose()?;
+            Ok(Layer { resolved: readable(name, spec.extent, format)?, multisampled })
+        };
+        let small = |format| readable("glow", spec.glow_extent(), format);
+        let glow = |_| -> Result<_> {
+            Ok((layer("heat", HEAT_FORMAT)?, [small(BLUR_FORMAT)?, small(BLUR_FORMAT)?, small(spec.format)?]))
+        };
+        Ok(Self {
+            spec,
+            color: layer("picture", spec.format)?,
+            depth: spec.depth.map(|format| full("depth", format, Usage::DEPTH_STENCIL_ATTACHMENT)).transpose()?,
+            glow: spec.glow.map(glow).transpose()?,
+        })
+    }
+
+    pub fn picture(&self) -> &Image {
+        &self.color.resolved.image
+    }
+}

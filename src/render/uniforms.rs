@@ -1,0 +1,96 @@
+//! The numbers that the scene's shaders read, laid out as the GLSL declares them.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Mat4, Vec2, Vec3, Vec4};
+use image::Rgba;
+
+use super::framing::Framing;
+use super::{Filter, Shot, Technique};
+use crate::field::{Recipe, SweepRamp};
+
+/// `Uniforms` in shaders/uniforms.glsl, which says what each one is.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Uniforms {
+    pub view_projection: Mat4,
+    pub edge_color: Vec4,
+    pub tint: Vec4,
+    pub layer_step: Vec3,
+    pub last_layer: i32,
+    pub sweep_direction: Vec3,
+    pub sweep_offset: f32,
+    pub extent: Vec3,
+    pub sweep_share: f32,
+    pub key_light: Vec3,
+    pub noise_scale: f32,
+    pub eye: Vec3,
+    pub edge_width: f32,
+    pub base_size: Vec2,
+    pub step_pixels: f32,
+    pub least_slope: f32,
+    pub strength: f32,
+    pub scorch: f32,
+    pub softness: f32,
+    pub samples: u32,
+    pub shading_rounds: u32,
+    padding: [u32; 3],
+}
+
+/// `Push` in shaders/scene.frag.
+#[repr(C)]
+#[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
+pub struct Push {
+    pub threshold: f32,
+    pub alpha_cutoff: f32,
+    pub lit: f32,
+    pub back_shade: f32,
+}
+
+pub fn unit_color(color: Rgba<u8>) -> Vec4 {
+    Vec4::from(color.0.map(f32::from)) / 255.0
+}
+
+impl Uniforms {
+    pub fn new(shot: &Shot, framing: &Framing, recipe: &Recipe, technique: Technique) -> Self {
+        let (style, sweep) = (shot.style, SweepRamp::new(shot.mask.sweep, &shot.scene));
+        let base_size =
+            shot.scene.mesh.images.first().map_or(Vec2::ONE, |it| Vec2::new(it.width() as f32, it.height() as f32));
+        let (faded_in, not_faded_out) = style.fades(shot.moment);
+        let has_edge = f32::from(style.edge_width > 0.0 || !shot.burns());
+
+        let mut step_pixels = (style.edge_width * framing.subject_pixels / 2.0).max(1.5);
+        if shot.filter == Filter::Nearest && shot.scene.sprite_size().is_some() {
+            // Whole texels, so that each has one heat.
+            let texel = framing.sprite_rectangle(shot).1.x / base_size.x;
+            step_pixels = (step_pixels / texel).round().max(1.0) * texel;
+        }
+        let soft =
+            shot.has_soft_cut() || (technique == Technique::Coverage && shot.msaa > 1 && shot.filter == Filter::Linear);
+        Self {
+            view_projection: framing.view_projection,
+            edge_color: unit_color(style.edge_color),
+            tint: unit_color(style.tint),
+            layer_step: framing.layer_step,
+            last_layer: 0,
+            sweep_direction: sweep.direction,
+            sweep_offset: sweep.offset,
+            extent: shot.scene.extent.max(Vec3::splat(1e-3)),
+            sweep_share: sweep.share,
+            // Above the camera and to its left.
+            key_light: shot.camera.view().transpose().transform_vector3(Vec3::new(-0.45, 0.65, 0.6).normalize()),
+            noise_scale: shot.mask.scale / recipe.scale,
+            eye: shot.camera.eye,
+            edge_width: style.edge_width,
+            base_size,
+            step_pixels,
+            least_slope: 0.08 * step_pixels / framing.subject_pixels,
+            strength: faded_in * not_faded_out * has_edge,
+            scorch: faded_in * has_edge,
+            // Limited, or a step in the mask would draw a seam between two parts that are both whole.
+            softness: if soft { 0.04 * faded_in } else { 0.0 },
+            samples: shot.msaa,
+            shading_rounds: shot.shading,
+            padding: [0; 3],
+        }
+    }
+}

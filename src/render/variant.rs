@@ -1,0 +1,272 @@
+//! The scene's pipelines: one shader, in as many variants as the frames so far have needed.
+
+use std::collections::HashMap;
+use std::mem::offset_of;
+
+use ash::vk;
+
+use super::bindings::Bindings;
+use super::targets::{HEAT_FORMAT, TargetSpec};
+use super::uniforms::Push;
+use super::{Filter, Shot, View};
+use crate::effect::{Look, Mapping};
+use crate::field::{Recipe, SweepRamp};
+use crate::scene::Shape;
+use crate::scene::mesh::{Alpha, Vertex};
+use crate::vulkan::{self, Owned, PipelineDesc};
+use crate::{Result, shaders};
+
+/// As many as every device with several viewports has. `scene.vert` counts on it.
+pub const SCISSORS: usize = 16;
+
+/// The macros that `scene.frag` is compiled with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Fragment {
+    Opaque,
+    Discard,
+    Demote,
+    Coverage,
+    Blend,
+    /// Discards, and writes no colour.
+    DepthOnly,
+}
+
+/// How a fragment meets what is already there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Merge {
+    /// Replaces what is further away.
+    Nearest,
+    /// Replaces only where the depth pass left this very surface.
+    Equal,
+    /// Is blended over what is further away, and leaves depth alone.
+    Over,
+    /// Brightens the pixel, whatever its depth.
+    Count,
+}
+
+/// The specialization constants of field.glsl and scene.frag, in the order of their IDs.
+#[repr(C)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Constants {
+    mapping: u32,
+    sweep: u32,
+    snap: u32,
+    look: u32,
+    alpha: u32,
+    model: vk::Bool32,
+    shaded: vk::Bool32,
+    uncut: vk::Bool32,
+}
+
+impl Constants {
+    pub fn new(shot: &Shot, recipe: &Recipe) -> Self {
+        let shape = shot.scene.shape;
+        let sweep = SweepRamp::new(shot.mask.sweep, &shot.scene);
+        Self {
+            mapping: if recipe.is_volume() {
+                1
+            } else if recipe.mapping == Mapping::Solid {
+                2
+            } else {
+                0
+            },
+            sweep: u32::from(shot.mask.sweep.is_some()) + u32::from(sweep.radial),
+            snap: if shot.filter == Filter::Linear || shape == Shape::Model {
+                0
+            } else {
+                1 + u32::from(shape == Shape::Sprite)
+            },
+            look: match (shot.view, shot.style.look) {
+                (View::Shaded, Look::Burn) => 0,
+                (View::Shaded, Look::Whiteout) => 1,
+                (View::Shaded, Look::Rim) => 2,
+                (View::Mask, _) => 3,
+                (View::Overdraw, _) => 4,
+            },
+            alpha: 0,
+            model: (shape == Shape::Model).into(),
+            shaded: (shot.shading > 0).into(),
+            uncut: vk::FALSE,
+        }
+    }
+
+    pub fn with_alpha(self, alpha: Alpha) -> Self {
+        let alpha = match alpha {
+            Alpha::Ignore => 0,
+            Alpha::CutOut(_) => 1,
+            Alpha::Blend => 2,
+        };
+        Self { alpha, ..self }
+    }
+
+    pub fn uncut(self, uncut: bool) -> Self {
+        Self { uncut: uncut.into(), ..self }
+    }
+
+    pub fn with_packed_mask(self) -> Self {
+        Self { mapping: 3, ..self }
+    }
+
+    /// Only what the field depends on.
+    pub fn of_field(self) -> Self {
+        Self { look: 0, alpha: 0, model: 0, shaded: 0, ..self }
+    }
+
+    pub fn info(&self) -> vk::SpecializationInfo<'_> {
+        static ENTRIES: std::sync::LazyLock<[vk::SpecializationMapEntry; size_of::<Constants>() / 4]> =
+            std::sync::LazyLock::new(|| {
+                std::array::from_fn(|id| vk::SpecializationMapEntry {
+                    constant_id: id as u32,
+                    offset: 4 * id as u32,
+                    size: 4,
+                })
+            });
+        vk::SpecializationInfo::default().map_entries(&*ENTRIES).data(bytemuck::bytes_of(self))
+    }
+}
+
+/// All that one pipeline depends on, besides its targets.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Variant {
+    pub fragment: Fragment,
+    /// The cut sets the sample mask.
+    pub soft: bool,
+    pub merge: Merge,
+    pub cull: vk::CullModeFlags,
+    /// Each instance has a scissor of its own.
+    pub cells: bool,
+    pub constants: Constants,
+}
+
+impl Variant {
+    fn shaders(&self, glow: bool) -> (&'static [u32], &'static [u32]) {
+        use shaders::*;
+        let pick = |[plain, glowing, soft, soft_glowing]: [&'static [u32]; 4]| {
+            [[plain, glowing], [soft, soft_glowing]][usize::from(self.soft)][usize::from(glow)]
+        };
+        let fragment = match self.fragment {
+            Fragment::DepthOnly => {
+                return (
+                    SCENE_VERT_DEPTH,
+                    if self.soft { SCENE_FRAG_DISCARD_DEPTH_SOFT } else { SCENE_FRAG_DISCARD_DEPTH },
+                );
+            }
+            Fragment::Opaque => [SCENE_FRAG_OPAQUE, SCENE_FRAG_OPAQUE_GLOW][usize::from(glow)],
+            Fragment::Blend => [SCENE_FRAG_BLEND, SCENE_FRAG_BLEND_GLOW][usize::from(glow)],
+            Fragment::Discard => pick([
+                SCENE_FRAG_DISCARD,
+                SCENE_FRAG_DISCARD_GLOW,
+                SCENE_FRAG_DISCARD_SOFT,
+                SCENE_FRAG_DISCARD_SOFT_GLOW,
+            ]),
+            Fragment::Demote => {
+                pick([SCENE_FRAG_DEMOTE, SCENE_FRAG_DEMOTE_GLOW, SCENE_FRAG_DEMOTE_SOFT, SCENE_FRAG_DEMOTE_SOFT_GLOW])
+            }
+            Fragment::Coverage => pick([
+                SCENE_FRAG_COVERAGE,
+                SCENE_FRAG_COVERAGE_GLOW,
+                SCENE_FRAG_COVERAGE_SOFT,
+                SCENE_FRAG_COVERAGE_SOFT_GLOW,
+            ]),
+        };
+        (if self.cells { SCENE_VERT_CELLS } else { SCENE_VERT }, fragment)
+    }
+
+    fn build(&self, layout: &Owned<vk::PipelineLayout>, target: &TargetSpec) -> Result<Owned<vk::Pipeline>> {
+        let depth_only = self.fragment == Fragment::DepthOnly;
+        let (vertex, fragment) = self.shaders(target.glow.is_some());
+        let attribute = |location, format, offset| vk::VertexInputAttributeDescription {
+            location,
+            binding: 0,
+            format,
+            offset: offset as u32,
+        };
+        let attributes = [
+            attribute(0, vk::Format::R32G32B32_SFLOAT, offset_of!(Vertex, position)),
+            attribute(1, vk::Format::R32G32_SFLOAT, offset_of!(Vertex, uv)),
+            attribute(2, vk::Format::R16G16B16A16_UNORM, offset_of!(Vertex, color)),
+            attribute(3, vk::Format::R32G32B32_SFLOAT, offset_of!(Vertex, normal)),
+        ];
+        let buffers = [vk::VertexInputBindingDescription::default().stride(size_of::<Vertex>() as u32)];
+        let colors = if depth_only { 0 } else { 1 + usize::from(target.glow.is_some()) };
+        let formats = [target.format, HEAT_FORMAT];
+        let blend = [match self.merge {
+            Merge::Nearest | Merge::Equal => REPLACE,
+            Merge::Over => blend(vk::BlendFactor::ONE, vk::BlendFactor::ONE_MINUS_SRC_ALPHA),
+            Merge::Count => blend(vk::BlendFactor::ONE, vk::BlendFactor::ONE_MINUS_SRC_COLOR),
+        }; 2];
+        let desc = PipelineDesc {
+            vertex,
+            fragment,
+            specialization: self.constants.info(),
+            vertex_input: vk::PipelineVertexInputStateCreateInfo::default()
+                .vertex_binding_descriptions(&buffers)
+                .vertex_attribute_descriptions(&attributes[..if depth_only { 3 } else { 4 }]),
+            viewports: if self.cells { SCISSORS as u32 } else { 1 },
+            cull_mode: self.cull,
+            multisample: vk::PipelineMultisampleStateCreateInfo::default()
+                .rasterization_samples(target.samples)
+                .alpha_to_coverage_enable(self.fragment == Fragment::Coverage && !self.soft),
+            depth: vk::PipelineDepthStencilStateCreateInfo::default()
+                .depth_test_enable(target.depth.is_some() && self.merge != Merge::Count)
+                .depth_write_enable(target.depth.is_some() && self.merge == Merge::Nearest)
+                .depth_compare_op(match self.merge {
+                    Merge::Equal => vk::CompareOp::EQUAL,
+                    // A decal lies exactly on its wall.
+                    Merge::Over => vk::CompareOp::GREATER_OR_EQUAL,
+                    Merge::Nearest | Merge::Count => vk::CompareOp::GREATER,
+                }),
+            blend: &blend[..colors],
+            formats: vk::PipelineRenderingCreateInfo::default()
+                .color_attachment_formats(&formats[..colors])
+                .depth_attachment_format(target.depth.unwrap_or_default()),
+        };
+        // SAFETY: the shaders declare this layout, these attributes and these colour outputs.
+        unsafe { desc.build(layout, &format!("scene: {:?}, {:?}", self.fragment, self.merge)) }
+    }
+}
+
+pub const REPLACE: vk::PipelineColorBlendAttachmentState = vk::PipelineColorBlendAttachmentState {
+    blend_enable: vk::FALSE,
+    ..blend(vk::BlendFactor::ONE, vk::BlendFactor::ZERO)
+};
+
+/// Adds the fragment times `source` to the pixel times `destination`, in all four channels.
+pub const fn blend(source: vk::BlendFactor, destination: vk::BlendFactor) -> vk::PipelineColorBlendAttachmentState {
+    vk::PipelineColorBlendAttachmentState {
+        blend_enable: vk::TRUE,
+        src_color_blend_factor: source,
+        dst_color_blend_factor: destination,
+        color_blend_op: vk::BlendOp::ADD,
+        src_alpha_blend_factor: source,
+        dst_alpha_blend_factor: destination,
+        alpha_blend_op: vk::BlendOp::ADD,
+        color_write_mask: vk::ColorComponentFlags::RGBA,
+    }
+}
+
+pub struct Pipelines {
+    pub layout: Owned<vk::PipelineLayout>,
+    built: HashMap<(Variant, TargetSpec), Owned<vk::Pipeline>>,
+}
+
+impl Pipelines {
+    pub fn new(bindings: &Bindings) -> Result<Self> {
+        let push = vk::PushConstantRange {
+            stage_flags: vk::ShaderStageFlags::FRAGMENT,
+            offset: 0,
+            size: size_of::<Push>() as u32,
+        };
+        let sets = [&bindings.uniforms, &bindings.texture, &bindings.texture, &bindings.texture];
+        Ok(Self { layout: vulkan::pipeline_layout(&bindings.device, &sets, &[push])?, built: HashMap::new() })
+    }
+
+    pub fn get(&mut self, variant: Variant, target: &TargetSpec) -> Result<vk::Pipeline> {
+        // No size matters to a pipeline.
+        let key = (variant, TargetSpec { extent: Default::default(), glow: target.glow.map(|_| 0), ..*target });
+        if !self.built.contains_key(&key) {
+            self.built.insert(key, variant.build(&self.layout, target)?);
+        }
+        Ok(*self.built[&key])
+    }
+}

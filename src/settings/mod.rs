@@ -1,0 +1,131 @@
+//! Every option once: parsed from arguments, turned into a shot, and printed back to arguments.
+//!
+//! An option that was not given is `None`, so that its default can depend on the others and a
+//! printed command holds only what was chosen.
+
+mod motion;
+mod options;
+mod picture;
+mod values;
+
+use std::ffi::OsString;
+
+pub use options::{Motion, Picture, Workload};
+pub use picture::Inputs;
+pub use values::{Color, Eye, NoiseName, SceneName, Size, finite};
+
+use crate::{Moment, Shot};
+
+/// Options that contradict each other or make no sense: exit status 2.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Usage(pub String);
+
+/// What the window and `render` share.
+#[derive(Clone, Debug, Default, PartialEq, clap::Args)]
+pub struct Settings {
+    #[command(flatten)]
+    pub picture: Picture,
+    #[command(flatten)]
+    pub workload: Workload,
+    #[command(flatten)]
+    pub motion: Motion,
+}
+
+impl Settings {
+    /// The arguments that parse back to these settings.
+    pub fn arguments(&self) -> Vec<OsString> {
+        [self.picture.arguments(), self.workload.arguments(), self.motion.arguments()].concat()
+    }
+
+    /// The frame that they describe: half-way through, unless they hold a moment.
+    pub fn shot(&self, inputs: &Inputs) -> Result<Shot, Usage> {
+        self.workload.apply(self.picture.shot(inputs))
+    }
+}
+
+impl Workload {
+    /// The moment to hold, if one was given.
+    pub fn moment(&self) -> Option<Moment> {
+        self.threshold.map(Moment::Threshold).or(self.progress.map(Moment::Progress))
+    }
+
+    /// `shot` with whichever of these options were given, checked against the limits.
+    pub fn apply(&self, shot: Shot) -> Result<Shot, Usage> {
+        let shot = Shot {
+            moment: self.moment().unwrap_or(shot.moment),
+            technique: self.technique.unwrap_or(shot.technique),
+            layers: self.layers.unwrap_or(shot.layers),
+            order: self.order.unwrap_or(shot.order),
+            shading: self.shading.unwrap_or(shot.shading),
+            msaa: self.msaa.unwrap_or(shot.msaa),
+            ..shot
+        };
+        shot.check().map_err(|error| Usage(error.to_string()))?;
+        Ok(shot)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+
+    #[derive(Parser)]
+    struct Line {
+        #[command(flatten)]
+        settings: Settings,
+    }
+
+    fn parse<T: Into<OsString> + Clone>(arguments: impl IntoIterator<Item = T>) -> Settings {
+        Line::parse_from([OsString::from("dissolve")].into_iter().chain(arguments.into_iter().map(Into::into))).settings
+    }
+
+    #[test]
+    fn any_choice_of_options_parses_back_from_its_printed_form() {
+        let options = [
+            "./-hero.png",
+            "--scene cube",
+            "--base ./-a.png",
+            "--noise ./clouds",
+            "--noise-channel a",
+            "--noise-scale 0.3",
+            "--seed 9",
+            "--invert",
+            "--sweep in",
+            "--mapping solid",
+            "--filter nearest",
+            "--pad 3",
+            "--look rim",
+            "--edge-color teal",
+            "--edge-width 0.123456",
+            "--tint #1234",
+            "--glow 0",
+            "--size 7x9",
+            "--eye -1.5,-2,3e-3",
+            "--fov 60",
+            "--background transparent",
+            "--view mask",
+            "--threshold -0.25",
+            "--technique cells",
+            "--layers 8",
+            "--order far-first",
+            "--shading 4",
+            "--msaa 4",
+            "--duration 0.7",
+            "--fps 12.5",
+            "--frames 3",
+            "--ease in-out",
+            "--reverse",
+            "--once",
+        ];
+        let mut random = fastrand::Rng::with_seed(5);
+        for _ in 0..100 {
+            let settings = parse(options.iter().filter(|_| random.bool()).flat_map(|option| option.split(' ')));
+            assert_eq!(parse(settings.arguments()), settings);
+        }
+        let dashed = parse(["--base=-a.png", "--", "-b.glb"]);
+        assert_eq!(dashed.arguments(), ["./-b.glb", "--base", "./-a.png"]);
+    }
+}

@@ -1,0 +1,172 @@
+//! The options. A field's name is its flag and its comment is its help.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use super::values::{Argument, Color, Eye, NoiseName, SceneName, Size, finite};
+use crate::{Channel, Ease, Filter, Look, Mapping, Order, Sweep, Technique, View};
+
+/// A field that can be printed back as arguments.
+trait Field {
+    fn print(&self, flag: Option<String>) -> Vec<OsString>;
+}
+
+impl Field for bool {
+    fn print(&self, flag: Option<String>) -> Vec<OsString> {
+        flag.filter(|_| *self).into_iter().map(OsString::from).collect()
+    }
+}
+
+impl<T: Argument> Field for Option<T> {
+    fn print(&self, flag: Option<String>) -> Vec<OsString> {
+        self.iter().flat_map(|value| flag.iter().map(OsString::from).chain([value.argument()])).collect()
+    }
+}
+
+/// Gives a struct of clap arguments the way back, so that no option can be left out of it.
+macro_rules! printable {
+    ($(#[$($about:tt)*])* pub struct $name:ident { $($(#[$($how:tt)*])* pub $field:ident: $kind:ident $(<$inner:ty>)?,)* }) => {
+        $(#[$($about)*])*
+        #[derive(Clone, Debug, Default, PartialEq, clap::Args)]
+        pub struct $name { $($(#[$($how)*])* pub $field: $kind $(<$inner>)?,)* }
+
+        impl $name {
+            /// The arguments that parse back to these options.
+            pub fn arguments(&self) -> Vec<OsString> {
+                let flag = |field: &str| (field != "file").then(|| format!("--{}", field.replace('_', "-")));
+                [$(self.$field.print(flag(stringify!($field)))),*].concat()
+            }
+        }
+    };
+}
+
+printable! {
+    /// What is drawn, and how it looks.
+    pub struct Picture {
+        /// An image to draw as a sprite, or a .glb, .gltf or .obj model [default: the cube]
+        pub file: Option<PathBuf>,
+        /// The built-in shape
+        #[arg(long, help_heading = "Subject")]
+        pub scene: Option<SceneName>,
+        /// The colour texture; on a model it replaces them all
+        #[arg(long, value_name = "IMAGE", help_heading = "Subject")]
+        pub base: Option<PathBuf>,
+        /// How textures are enlarged [default: linear]
+        #[arg(long, help_heading = "Subject")]
+        pub filter: Option<Filter>,
+
+        /// The mask: an image, or clouds, voronoi or pixels [default: clouds]
+        #[arg(long, value_name = "MASK", help_heading = "Mask")]
+        pub noise: Option<NoiseName>,
+        /// The image's channel [default: g for whiteout, otherwise r]
+        #[arg(long, value_name = "CHANNEL", help_heading = "Mask")]
+        pub noise_channel: Option<Channel>,
+        /// Higher is finer, from 0.05 to 64 [default: 1]
+        #[arg(long, value_name = "SCALE", value_parser = finite::<f32>, allow_negative_numbers = true, help_heading = "Mask")]
+        pub noise_scale: Option<f32>,
+        /// Picks another built-in mask of the same kind [default: 0]
+        #[arg(long, value_name = "N", allow_negative_numbers = true, help_heading = "Mask")]
+        pub seed: Option<u32>,
+        /// Light goes before dark
+        #[arg(long, help_heading = "Mask")]
+        pub invert: bool,
+        /// The dissolve travels this way, its front roughened by the mask
+        #[arg(long, value_name = "WAY", help_heading = "Mask")]
+        pub sweep: Option<Sweep>,
+        /// How the mask is laid on the subject [default: solid for models, otherwise uv]
+        #[arg(long, help_heading = "Mask")]
+        pub mapping: Option<Mapping>,
+
+        /// The kind of edge [default: burn; whiteout in profile]
+        #[arg(long, help_heading = "Look")]
+        pub look: Option<Look>,
+        /// A CSS colour [default: orange for burn, otherwise white]
+        #[arg(long, value_name = "COLOUR", help_heading = "Look")]
+        pub edge_color: Option<Color>,
+        /// For rim in mask values, for burn as a share of the subject's size [default: 0.05]
+        #[arg(long, value_name = "WIDTH", value_parser = finite::<f32>, allow_negative_numbers = true, help_heading = "Look")]
+        pub edge_width: Option<f32>,
+        /// Multiplies the subject's colour and alpha
+        #[arg(long, value_name = "COLOUR", help_heading = "Look")]
+        pub tint: Option<Color>,
+        /// Burn's bloom, from 0 (off) to 10 [default: 1]
+        #[arg(long, value_name = "AMOUNT", value_parser = finite::<f32>, allow_negative_numbers = true, help_heading = "Look")]
+        pub glow: Option<f32>,
+        /// What the picture shows [default: shaded]
+        #[arg(long, help_heading = "Look")]
+        pub view: Option<View>,
+
+        /// In pixels [default: 960x540; a rendered sprite's own size]
+        #[arg(long, value_name = "WxH", allow_hyphen_values = true, help_heading = "Frame")]
+        pub size: Option<Size>,
+        /// Room left on each side of a sprite, for its glow [default: 0]
+        #[arg(long, value_name = "PIXELS", allow_negative_numbers = true, help_heading = "Frame")]
+        pub pad: Option<u32>,
+        /// Where the camera is; it looks at the origin [default: 14,11,18]
+        #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, help_heading = "Frame")]
+        pub eye: Option<Eye>,
+        /// The vertical angle of view [default: 45]
+        #[arg(long, value_name = "DEGREES", value_parser = finite::<f32>, allow_negative_numbers = true, help_heading = "Frame")]
+        pub fov: Option<f32>,
+        /// A CSS colour [default: #101218; transparent for a rendered sprite]
+        #[arg(long, value_name = "COLOUR", help_heading = "Frame")]
+        pub background: Option<Color>,
+    }
+}
+
+printable! {
+    /// The moment, and what drawing it costs. `profile` takes a list for each.
+    pub struct Workload {
+        /// Hold the moment when this share of the surface is gone, from 0 to 1
+        #[arg(long, value_name = "P", value_parser = finite::<f32>, allow_negative_numbers = true, help_heading = "Time")]
+        pub progress: Option<f32>,
+        /// Hold the raw threshold: what is below it in the mask is gone
+        #[arg(long, value_name = "T", value_parser = finite::<f32>, allow_negative_numbers = true, conflicts_with = "progress", help_heading = "Time")]
+        pub threshold: Option<f32>,
+        /// How a dissolved fragment goes [default: discard in the window, auto in render]
+        #[arg(long, value_name = "NAME", help_heading = "Cost")]
+        pub technique: Option<Technique>,
+        /// Copies of the subject, each one unit further away, up to 256 [default: 1]
+        #[arg(long, value_name = "N", allow_negative_numbers = true, help_heading = "Cost")]
+        pub layers: Option<u32>,
+        /// The order in which they are drawn [default: near-first]
+        #[arg(long, help_heading = "Cost")]
+        pub order: Option<Order>,
+        /// Rounds of a stand-in material, up to 1024 [default: 0]
+        #[arg(long, value_name = "N", allow_negative_numbers = true, help_heading = "Cost")]
+        pub shading: Option<u32>,
+        /// Samples a pixel [default: 4 for solids, 1 for sprites]
+        #[arg(long, value_name = "N", allow_negative_numbers = true, help_heading = "Cost")]
+        pub msaa: Option<u32>,
+    }
+}
+
+printable! {
+    /// The animation.
+    pub struct Motion {
+        /// How long the dissolve takes [default: 2]
+        #[arg(long, value_name = "SECONDS", value_parser = finite::<f64>, allow_negative_numbers = true, help_heading = "Time")]
+        pub duration: Option<f64>,
+        /// Frames a second in a file [default: 25]
+        #[arg(long, value_parser = finite::<f64>, allow_negative_numbers = true, help_heading = "Time")]
+        pub fps: Option<f64>,
+        /// Frames in a file, up to 10000; a window exits after this many
+        #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), allow_negative_numbers = true, help_heading = "Time")]
+        pub frames: Option<u32>,
+        /// How progress speeds up and slows down [default: linear]
+        #[arg(long, help_heading = "Time")]
+        pub ease: Option<Ease>,
+        /// The subject appears instead
+        #[arg(long, help_heading = "Time")]
+        pub reverse: bool,
+        /// Play once instead of looping
+        #[arg(long, help_heading = "Time")]
+        pub once: bool,
+        /// The classic script: the threshold starts at 0 and gains this much each interval [default: 0.01]
+        #[arg(long, value_name = "S", value_parser = finite::<f64>, allow_negative_numbers = true, conflicts_with_all = ["duration", "ease"], help_heading = "Time")]
+        pub step: Option<f64>,
+        /// The classic script's interval [default: 0.01]
+        #[arg(long, value_name = "SECONDS", value_parser = finite::<f64>, allow_negative_numbers = true, conflicts_with_all = ["duration", "ease"], help_heading = "Time")]
+        pub interval: Option<f64>,
+    }
+}
