@@ -2,7 +2,6 @@
 // Copies the rendered picture to the window, pixel for pixel, over a chequerboard if it is see-through.
 
 layout(push_constant) uniform Push {
-    ivec2 corner;
     int see_through;
 } push;
 
@@ -11,7 +10,7 @@ layout(set = 0, binding = 0) uniform sampler2D picture;
 layout(location = 0) out vec4 pixel;
 
 void main() {
-    ivec2 at = ivec2(gl_FragCoord.xy) - push.corner;
+    ivec2 at = ivec2(gl_FragCoord.xy);
     vec4 color = texelFetch(picture, at, 0);
     float chequer = ((at.x ^ at.y) & 16) == 0 ? 0.16 : 0.22;
     pixel = vec4(color.rgb + (push.see_through == 1 ? chequer * (1.0 - color.a) : 0.0), 1.0);

@@ -44,6 +44,8 @@ pub mod cli;
 mod export;
 #[cfg(feature = "app")]
 mod settings;
+#[cfg(feature = "app")]
+mod viewer;
 
 pub use effect::{
     Animation, Channel, Ease, Look, Mapping, Mask, MaskImage, Moment, Noise, Pattern, Script, Style, Sweep,

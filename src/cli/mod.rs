@@ -2,6 +2,7 @@
 
 mod devices;
 mod render;
+mod window;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -11,6 +12,7 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser};
 
 use crate::settings::{Inputs, Picture, Settings, Usage};
+use crate::vulkan::Adapter;
 use crate::{Renderer, Sources, Validation, export};
 
 const EXAMPLES: &str = "\
@@ -72,10 +74,14 @@ impl Machine {
 
     fn renderer(&self) -> Result<Renderer> {
         let renderer = Renderer::with(self.wanted(), self.validation())?;
-        if renderer.adapter().is_cpu() && self.wanted().is_none() {
-            eprintln!("no GPU found: drawing on the CPU, with {}", renderer.adapter().name);
-        }
+        self.announce(renderer.adapter());
         Ok(renderer)
+    }
+
+    fn announce(&self, adapter: &Adapter) {
+        if adapter.is_cpu() && self.wanted().is_none() {
+            eprintln!("no GPU found: drawing on the CPU, with {}", adapter.name);
+        }
     }
 
     /// Runs `work`, then fails if validation found anything, in its teardown too.
@@ -101,7 +107,7 @@ fn print(text: impl std::fmt::Display) -> Result<()> {
 fn run(arguments: Arguments) -> Result<()> {
     export::remove_unfinished_on_interrupt()?;
     match arguments.command {
-        None => arguments.machine.watch(|machine| render::instead_of_a_window(&arguments.settings, machine)),
+        None => arguments.machine.watch(|machine| window::run(&arguments.settings, !arguments.no_panel, machine)),
         Some(Command::Render(render)) => render.machine.watch(|_| render::run(&render)),
         Some(Command::Devices(machine)) => machine.watch(devices::list),
         Some(Command::Completions { shell }) => {

@@ -1,0 +1,79 @@
+//! The `dissolve render` commands that draw what the window shows.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::Launch;
+use super::document::Document;
+use crate::Moment;
+use crate::effect::choice;
+use crate::settings::{Motion, NoiseName, Settings};
+
+choice! {
+    /// What Export writes.
+    pub enum Format {
+        /// An animated GIF
+        Gif,
+        /// An animated PNG, with every colour and full alpha
+        Apng,
+        /// A sprite sheet, as near to square as the frames allow
+        Sheet,
+    }
+}
+
+/// The options that are the same in every command.
+pub struct Command {
+    device: Option<String>,
+    validate: bool,
+}
+
+impl Command {
+    pub fn new(launch: &Launch) -> Self {
+        Self { device: launch.device.map(String::from), validate: launch.validation.is_some() }
+    }
+
+    /// A line for a POSIX shell that renders this moment, from any folder.
+    pub fn still(&self, document: &Document, moment: Moment) -> Result<String> {
+        let mut settings = Settings { motion: Motion::default(), ..document.spelled_out() };
+        match moment {
+            Moment::Progress(progress) => settings.workload.progress = Some(progress),
+            Moment::Threshold(threshold) => settings.workload.threshold = Some(threshold),
+        }
+        let mut arguments = self.arguments(settings)?;
+        arguments.extend(["-o".into(), Path::new(".").join(output_name(document, "png")).into()]);
+        let words: Option<Vec<_>> = arguments.iter().map(|word| word.to_str()).collect();
+        let words = words.context("cannot copy the command: a file's name is not Unicode. Rename the file")?;
+        Ok(format!("dissolve {}", shlex::try_join(words)?))
+    }
+
+    /// The arguments, all but `-o`, that render the whole animation, and a name for the file.
+    pub fn film(&self, document: &Document, format: Format) -> Result<(Vec<OsString>, PathBuf)> {
+        let (_, frames) = document.settings.motion.film()?;
+        let mut arguments = self.arguments(document.spelled_out())?;
+        arguments.extend(self.validate.then(|| "--validate".into()));
+        if format == Format::Sheet {
+            arguments.extend(["--sheet".into(), f64::from(frames).sqrt().ceil().to_string().into()]);
+        }
+        let extension = if format == Format::Sheet { "png".into() } else { format.to_string() };
+        Ok((arguments, output_name(document, &extension)))
+    }
+
+    fn arguments(&self, mut settings: Settings) -> Result<Vec<OsString>> {
+        let picture = &mut settings.picture;
+        let mask = if let Some(NoiseName::File(path)) = &mut picture.noise { Some(path) } else { None };
+        for path in [picture.file.as_mut(), picture.base.as_mut(), mask].into_iter().flatten() {
+            *path = std::path::absolute(&path)?;
+        }
+        let device = self.device.iter().flat_map(|name| ["--device".into(), name.into()]);
+        Ok(["render".into()].into_iter().chain(settings.arguments()).chain(device).collect())
+    }
+}
+
+/// `hero-dissolve.png` for hero.glb, and `dissolve.png` for a built-in shape.
+pub fn output_name(document: &Document, extension: &str) -> PathBuf {
+    let stem = document.settings.picture.file.as_ref().and_then(|file| file.file_stem());
+    let prefix = stem.map_or(String::new(), |stem| format!("{}-", stem.display()));
+    format!("{prefix}dissolve.{extension}").into()
+}

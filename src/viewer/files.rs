@@ -1,0 +1,117 @@
+//! Reading files off the window's thread, and noticing when they change.
+//!
+//! It is their folders that are watched: an editor that saves by renaming makes a new file, and a
+//! watch on the old one would go with it.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use anyhow::Result;
+use notify::{RecommendedWatcher, RecursiveMode, Watcher};
+
+use super::{Event, Sender};
+use crate::settings::Picture;
+use crate::{MaskImage, Scene, Sources};
+
+/// A save is a burst of events. Reading waits until they have stopped for this long.
+const QUIET: Duration = Duration::from_millis(80);
+
+/// The two things that are read apart, so that a new mask does not cost a large model's loading.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Part {
+    Subject,
+    Mask,
+}
+
+pub enum Contents {
+    Subject(Scene),
+    Mask(Option<MaskImage>),
+}
+
+pub struct Loaded {
+    pub part: Part,
+    /// The options that named the files.
+    pub picture: Picture,
+    pub sources: Sources,
+    pub contents: Result<Contents>,
+}
+
+pub struct Files {
+    requests: mpsc::Sender<(Part, Picture)>,
+    watcher: notify::Result<RecommendedWatcher>,
+    folders: HashSet<PathBuf>,
+}
+
+impl Files {
+    pub fn new(sender: Sender) -> Self {
+        let (requests, received) = mpsc::channel();
+        let loaded = sender.clone();
+        std::thread::spawn(move || read_on_request(&received, &loaded));
+        let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+            // Reading a file is an event too, and must not cause another reading.
+            if let Some(event) = event.ok().filter(|event| !event.kind.is_access()) {
+                // This fails only once the window has closed.
+                let _ = sender.send_event(Event::Changed(event.paths));
+            }
+        });
+        Self { requests, watcher, folders: HashSet::new() }
+    }
+
+    /// The answer comes as [`Event::Loaded`].
+    pub fn load(&self, part: Part, picture: Picture) {
+        // The thread ends only once the window has closed.
+        let _ = self.requests.send((part, picture));
+    }
+
+    /// Watches these files and no others.
+    pub fn watch<'a>(&mut self, files: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
+        let wanted: HashSet<_> =
+            files.flat_map(|file| names(file)).filter_map(|name| Some(name.parent()?.to_owned())).collect();
+        let watcher = match &mut self.watcher {
+            Ok(watcher) => watcher,
+            Err(_) if wanted.is_empty() => return Ok(()),
+            Err(error) => anyhow::bail!("{error}"),
+        };
+        for folder in self.folders.difference(&wanted) {
+            // A folder that has been removed is no longer watched anyway.
+            let _ = watcher.unwatch(folder);
+        }
+        self.folders = wanted;
+        Ok(self.folders.iter().try_for_each(|folder| watcher.watch(folder, RecursiveMode::NonRecursive))?)
+    }
+}
+
+/// Whether any of the `changed` paths is one of `files`.
+pub fn touches(changed: &[PathBuf], files: &[PathBuf]) -> bool {
+    files.iter().flat_map(|file| names(file)).any(|name| changed.contains(&name))
+}
+
+/// What a watcher would call a file, and what it would call the file that this links to.
+fn names(file: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let own = || Some(std::path::absolute(file).ok()?.parent()?.canonicalize().ok()?.join(file.file_name()?));
+    own().into_iter().chain(file.canonicalize())
+}
+
+fn read_on_request(requests: &mpsc::Receiver<(Part, Picture)>, sender: &Sender) {
+    while let Ok(first) = requests.recv() {
+        let mut newest = [None, None];
+        // Bounded, so that a file which never stops changing is still read.
+        for (part, picture) in
+            [first].into_iter().chain(std::iter::from_fn(|| requests.recv_timeout(QUIET).ok())).take(256)
+        {
+            newest[part as usize] = Some((part, picture));
+        }
+        for (part, picture) in newest.into_iter().flatten() {
+            let mut sources = Sources::default();
+            let contents = match part {
+                Part::Subject => picture.load_scene(&mut sources).map(Contents::Subject),
+                Part::Mask => picture.load_mask(&mut sources).map(Contents::Mask),
+            };
+            if sender.send_event(Event::Loaded(Box::new(Loaded { part, picture, sources, contents }))).is_err() {
+                return;
+            }
+        }
+    }
+}

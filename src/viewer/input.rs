@@ -1,0 +1,90 @@
+//! The keys, and the pointer over the picture.
+
+use glam::{Vec2, Vec3};
+use strum::VariantArray;
+use winit::keyboard::{Key, NamedKey};
+
+use super::State;
+use super::state::Request;
+use crate::settings::Eye;
+use crate::{Look, Shot, Technique, View};
+
+/// The share of the timeline that an arrow key moves.
+const SCRUB_STEP: f64 = 0.02;
+const RADIANS_PER_POINT: f32 = 0.008;
+
+/// Only the arrows act again while they are held.
+pub fn press(key: &Key, repeat: bool, state: &mut State) {
+    let techniques = state.techniques();
+    let settings = &mut state.document.settings;
+    match key {
+        Key::Named(NamedKey::ArrowLeft) => state.clock.scrub_to(state.clock.phase() - SCRUB_STEP),
+        Key::Named(NamedKey::ArrowRight) => state.clock.scrub_to(state.clock.phase() + SCRUB_STEP),
+        _ if repeat => {}
+        Key::Named(NamedKey::Escape) => state.quit = true,
+        Key::Named(NamedKey::Space) => state.clock.toggle(),
+        Key::Character(letter) => match letter.to_lowercase().as_str() {
+            "l" => advance(&mut settings.picture.look, Look::Burn, Look::VARIANTS),
+            "v" => advance(&mut settings.picture.view, View::Shaded, View::VARIANTS),
+            "t" => advance(&mut settings.workload.technique, Technique::Discard, &techniques),
+            "r" => settings.motion.reverse ^= true,
+            "h" => state.panel ^= true,
+            "s" => state.requests.push(Request::Screenshot),
+            "c" => state.requests.push(Request::CopyCommand),
+            _ => {}
+        },
+        _ => {}
+    }
+}
+
+fn advance<T: Copy + PartialEq>(option: &mut Option<T>, default: T, all: &[T]) {
+    let now = all.iter().position(|&it| it == option.unwrap_or(default));
+    *option = Some(all[now.map_or(0, |index| (index + 1) % all.len())]);
+}
+
+/// Dragging orbits, the wheel zooms, and a double click undoes both. A sprite zooms by its padding.
+pub fn steer(ui: &egui::Ui, area: &egui::Response, shot: &Shot, state: &mut State) {
+    let scroll = if area.hovered() { ui.input(|input| input.smooth_scroll_delta.y) } else { 0.0 };
+    let (drag, nearer) = (Vec2::from(<[f32; 2]>::from(area.drag_delta())), (scroll * 0.003).exp());
+    let (is_sprite, most_pad) = (state.document.is_sprite(), state.document.most_pad());
+    let picture = &mut state.document.settings.picture;
+    if area.double_clicked() {
+        (picture.eye, picture.pad) = (None, None);
+    } else if is_sprite && scroll != 0.0 {
+        let half = most_pad.saturating_sub(shot.pad).max(1) as f32 * nearer;
+        picture.pad = Some(most_pad.saturating_sub(half.round().max(8.0) as u32));
+    } else if !is_sprite && (drag != Vec2::ZERO || scroll != 0.0) {
+        picture.eye = Some(Eye(orbit(shot.camera.eye, drag * RADIANS_PER_POINT, nearer)));
+    }
+}
+
+/// It stops short of the poles, where "up" would flip.
+fn orbit(eye: Vec3, turn: Vec2, nearer: f32) -> Vec3 {
+    let yaw = eye.x.atan2(eye.z) - turn.x;
+    let pitch = (eye.y.atan2(eye.x.hypot(eye.z)) + turn.y).clamp(-1.55, 1.55);
+    let distance = (eye.length() / nearer).clamp(1.0, 900.0);
+    let moved = Vec3::new(pitch.cos() * yaw.sin(), pitch.sin(), pitch.cos() * yaw.cos()) * distance;
+    // Rounded, so that a copied command can be read.
+    (moved * 1000.0).round() / 1000.0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dragging_right_by_a_quarter_turn_shows_the_left_side() {
+        let eye = orbit(Vec3::Z * 20.0, Vec2::X * std::f32::consts::FRAC_PI_2, 2.0);
+        assert_eq!(eye, Vec3::NEG_X * 10.0);
+    }
+
+    #[test]
+    fn no_orbit_reaches_a_pole_the_origin_or_the_far_plane() {
+        let (mut random, mut eye) = (fastrand::Rng::with_seed(3), Vec3::Y);
+        for _ in 0..1000 {
+            let mut wild = || random.f32() * 20.0 - 10.0;
+            eye = orbit(eye, Vec2::new(wild(), wild()), wild().exp());
+            assert!(eye.x.hypot(eye.z) > 0.01 && eye.length() < crate::Camera::FAR, "{eye}");
+        }
+    }
+}

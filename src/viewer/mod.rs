@@ -1,0 +1,120 @@
+//! The window of plain `dissolve`: the picture, and a panel that edits the command line's settings.
+//!
+//! `app` turns events into frames. The `panel` and `input` change the `state`, the renderer draws
+//! that state's shot, and `screen` puts the picture and the panel in the window.
+
+mod app;
+mod clock;
+mod command;
+mod document;
+mod files;
+mod history;
+mod input;
+mod jobs;
+mod messages;
+mod painter;
+mod panel;
+mod picture;
+mod screen;
+mod state;
+
+use anyhow::Result;
+use winit::application::ApplicationHandler;
+use winit::event::{StartCause, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy};
+use winit::window::WindowId;
+
+use crate::Validation;
+use crate::settings::Settings;
+use crate::vulkan::Adapter;
+use app::App;
+use state::State;
+
+/// What the window starts with.
+pub struct Launch<'a> {
+    pub settings: &'a Settings,
+    pub panel: bool,
+    /// As `--device` takes it.
+    pub device: Option<&'a str>,
+    pub validation: Option<Validation>,
+    /// Told which device was chosen.
+    pub announce: &'a dyn Fn(&Adapter),
+}
+
+/// News from another thread.
+pub enum Event {
+    /// Something happened to these files, in a folder that is watched.
+    Changed(Vec<std::path::PathBuf>),
+    Loaded(Box<files::Loaded>),
+    /// An export or a screenshot has ended.
+    Written(Result<std::path::PathBuf>),
+}
+
+type Sender = EventLoopProxy<Event>;
+
+/// Connects to the display, if there is one.
+pub fn connect() -> Result<EventLoop<Event>, winit::error::EventLoopError> {
+    EventLoop::with_user_event().build()
+}
+
+/// Shows the window until it is closed.
+pub fn run(events: EventLoop<Event>, launch: Launch) -> Result<()> {
+    let state = State::new(&launch, events.create_proxy())?;
+    let mut viewer = Viewer { launch, state, app: None, outcome: Ok(()) };
+    let ran = events.run_app(&mut viewer);
+    viewer.state.jobs.finish();
+    viewer.outcome.and(ran.map_err(Into::into))
+}
+
+struct Viewer<'a> {
+    launch: Launch<'a>,
+    state: State,
+    app: Option<App>,
+    outcome: Result<()>,
+}
+
+impl Viewer<'_> {
+    fn stop_if_done(&mut self, events: &ActiveEventLoop, step: Result<()>) {
+        if step.is_err() || self.state.quit {
+            self.outcome = step;
+            // Now, while the connection to the display is open; and so that no more events are handled.
+            self.app = None;
+            events.exit();
+        }
+    }
+}
+
+impl ApplicationHandler<Event> for Viewer<'_> {
+    fn resumed(&mut self, events: &ActiveEventLoop) {
+        if self.app.is_none() {
+            let opened = App::open(events, &self.launch, &mut self.state).map(|app| self.app = Some(app));
+            self.stop_if_done(events, opened);
+        }
+    }
+
+    fn new_events(&mut self, events: &ActiveEventLoop, cause: StartCause) {
+        if let (Some(app), StartCause::ResumeTimeReached { .. }) = (&self.app, cause) {
+            events.set_control_flow(winit::event_loop::ControlFlow::Wait);
+            app.window.request_redraw();
+        }
+    }
+
+    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        if let Some(app) = &mut self.app {
+            let handled = app.handle(events, event, &mut self.state);
+            self.stop_if_done(events, handled);
+        }
+    }
+
+    fn user_event(&mut self, _: &ActiveEventLoop, event: Event) {
+        if self.state.receive(event)
+            && let Some(app) = &self.app
+        {
+            app.window.request_redraw();
+        }
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.app = None;
+    }
+}

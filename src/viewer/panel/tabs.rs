@@ -1,0 +1,152 @@
+//! The options, a topic to a tab.
+
+use egui::{Button, DragValue, Key, RichText, TextEdit, Ui};
+use strum::VariantArray;
+
+use super::rows::{buttons, choice, color, help, list, row, slider};
+use crate::settings::NoiseName;
+use crate::viewer::State;
+use crate::viewer::state::Role;
+use crate::{Channel, Ease, Look, Mapping, Noise, Pattern, Script, Shot, Sweep};
+
+/// That of the tallest tab, so that what is below stays where it is.
+const HEIGHT: f32 = 7.0 * 25.0 - 5.0;
+
+#[derive(Clone, Copy, Default, PartialEq, strum::Display, VariantArray)]
+enum Tab {
+    #[default]
+    Look,
+    Mask,
+    Cost,
+    Subject,
+}
+
+pub fn show(ui: &mut Ui, shot: &Shot, state: &mut State) {
+    choice(ui, "view", &mut state.document.settings.picture.view, shot.view);
+    ui.separator();
+    let open: Tab = ui.data(|data| data.get_temp("tab".into())).unwrap_or_default();
+    let open = ui.horizontal(|ui| tab_bar(ui, open)).inner;
+    ui.data_mut(|data| data.insert_temp("tab".into(), open));
+    ui.add_space(2.0);
+    ui.vertical(|ui| {
+        ui.set_min_height(HEIGHT);
+        match open {
+            Tab::Look => look(ui, shot, state),
+            Tab::Mask => mask(ui, shot, state),
+            Tab::Cost => cost(ui, shot, state),
+            Tab::Subject => subject(ui, shot, state),
+        }
+    });
+}
+
+fn tab_bar(ui: &mut Ui, mut open: Tab) -> Tab {
+    ui.spacing_mut().item_spacing.x = 0.0;
+    let width = (ui.available_width() / Tab::VARIANTS.len() as f32).floor();
+    for &tab in Tab::VARIANTS {
+        let text = RichText::new(tab.to_string()).size(14.0);
+        let button =
+            ui.add_sized([width, 22.0], Button::new(if tab == open { text.strong() } else { text }).frame(false));
+        if tab == open {
+            ui.painter().hline(button.rect.x_range(), button.rect.bottom(), (2.0, super::ACCENT));
+        } else if button.clicked() {
+            open = tab;
+        }
+    }
+    open
+}
+
+fn look(ui: &mut Ui, shot: &Shot, state: &mut State) {
+    let (picture, style) = (&mut state.document.settings.picture, shot.style);
+    choice(ui, "look", &mut picture.look, style.look);
+    color(ui, "edge_color", &mut picture.edge_color, style.edge_color);
+    ui.add_enabled_ui(style.look != Look::Whiteout, |ui| {
+        slider(ui, "edge_width", &mut picture.edge_width, style.edge_width, 0.0..=0.5);
+    });
+    ui.add_enabled_ui(style.look == Look::Burn, |ui| slider(ui, "glow", &mut picture.glow, style.glow, 0.0..=10.0));
+    color(ui, "tint", &mut picture.tint, style.tint);
+    color(ui, "background", &mut picture.background, shot.background);
+    if let Script::Progress(ease) = state.clock.animation().script {
+        choice::<Ease>(ui, "ease", &mut state.document.settings.motion.ease, ease);
+    }
+}
+
+fn mask(ui: &mut Ui, shot: &Shot, state: &mut State) {
+    let pattern = if let Noise::Pattern(pattern, _) = shot.mask.noise { Some(pattern) } else { None };
+    if let Some(pattern) = row(ui, "noise", |ui| buttons(ui, pattern, Pattern::VARIANTS, help)) {
+        state.use_pattern(pattern);
+    }
+    let mapping = if state.document.is_model() { Mapping::Solid } else { Mapping::Uv };
+    let picture = &mut state.document.settings.picture;
+    if let Some(NoiseName::File(path)) = &picture.noise {
+        row(ui, "image", |ui| name(ui, &path.file_name().unwrap_or_default().to_string_lossy()));
+        let channel = if shot.style.look == Look::Whiteout { Channel::G } else { Channel::R };
+        choice(ui, "noise_channel", &mut picture.noise_channel, shot.mask.channel.unwrap_or(channel));
+    } else {
+        row(ui, "seed", |ui| {
+            let mut seed = picture.seed.unwrap_or(0);
+            let typed = ui.add(DragValue::new(&mut seed).speed(0.1)).changed();
+            if ui.button("next").clicked() || typed {
+                picture.seed = Some(seed.wrapping_add(u32::from(!typed)));
+            }
+        });
+    }
+    slider(ui, "noise_scale", &mut picture.noise_scale, shot.mask.scale, 0.05..=64.0);
+    // A second click turns it off.
+    if let Some(way) = row(ui, "sweep", |ui| buttons(ui, picture.sweep, Sweep::VARIANTS, help)) {
+        picture.sweep = Some(way).filter(|&way| picture.sweep != Some(way));
+    }
+    choice(ui, "mapping", &mut picture.mapping, shot.mask.mapping.unwrap_or(mapping));
+    row(ui, "invert", |ui| ui.checkbox(&mut picture.invert, "light goes first"));
+}
+
+fn cost(ui: &mut Ui, shot: &Shot, state: &mut State) {
+    let techniques = state.techniques();
+    let workload = &mut state.document.settings.workload;
+    let picked = row(ui, "technique", |ui| list(ui, ui.available_width(), shot.technique, &techniques));
+    workload.technique = picked.or(workload.technique);
+    slider(ui, "layers", &mut workload.layers, shot.layers, 1..=256);
+    choice(ui, "order", &mut workload.order, shot.order);
+    slider(ui, "shading", &mut workload.shading, shot.shading, 0..=1024);
+    workload.msaa =
+        row(ui, "msaa", |ui| buttons(ui, Some(shot.msaa), &state.sample_counts, |_| None)).or(workload.msaa);
+    ui.label(RichText::new(format!("{}: {}", shot.technique, help(&shot.technique).unwrap_or_default())).weak());
+}
+
+fn subject(ui: &mut Ui, shot: &Shot, state: &mut State) {
+    row(ui, "subject", |ui| {
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            if ui.button("reset").on_hover_text("Back to the cube").clicked() {
+                state.open_cube();
+            }
+            ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| name(ui, &state.document.name()));
+        })
+    });
+    state.role = row(ui, "images as", |ui| buttons(ui, Some(state.role), Role::VARIANTS, help)).unwrap_or(state.role);
+    row(ui, "open", |ui| path_field(ui, state));
+    let (is_sprite, most_pad) = (state.document.is_sprite(), state.document.most_pad());
+    let picture = &mut state.document.settings.picture;
+    choice(ui, "filter", &mut picture.filter, shot.filter);
+    if is_sprite {
+        slider(ui, "pad", &mut picture.pad, shot.pad, 0..=most_pad);
+    } else {
+        slider(ui, "fov", &mut picture.fov, shot.camera.fov_degrees, 10.0..=120.0);
+    }
+    ui.label(RichText::new("Drop an image or a model on the window. A file reloads when it changes.").weak());
+}
+
+/// For Wayland, where winit gets no drops.
+fn path_field(ui: &mut Ui, state: &mut State) {
+    let id = egui::Id::new("path");
+    let mut path: String = ui.data(|data| data.get_temp(id)).unwrap_or_default();
+    let field = ui.add(TextEdit::singleline(&mut path).hint_text("a path, then Enter").desired_width(f32::INFINITY));
+    if field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) && !path.trim().is_empty() {
+        let typed = path.trim();
+        let in_home = typed.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+        state.open(in_home.unwrap_or(typed.into()));
+    }
+    ui.data_mut(|data| data.insert_temp(id, path));
+}
+
+fn name(ui: &mut Ui, text: &str) {
+    ui.add(egui::Label::new(RichText::new(text).strong()).truncate());
+}

@@ -1,0 +1,211 @@
+//! Everything that the panel, the keys and other threads can change. No Vulkan.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::Result;
+
+use super::clock::Clock;
+use super::command::{Command, Format};
+use super::document::Document;
+use super::files::{Contents, Files, Loaded, Part, touches};
+use super::history::History;
+use super::jobs::Jobs;
+use super::messages::{Messages, Topic};
+use super::{Event, Launch, Sender};
+use crate::effect::choice;
+use crate::settings::{NoiseName, Picture, SceneName};
+use crate::{Pattern, Scene, Shot, Technique};
+
+choice! {
+    /// What an image becomes when it is dropped or opened.
+    pub enum Role {
+        /// A sprite, in place of the subject
+        Subject,
+        /// The mask
+        Mask,
+        /// The colour texture of the subject that is there
+        Base,
+    }
+}
+
+/// Something to do with what is on screen.
+#[derive(Clone, Copy)]
+pub enum Request {
+    CopyCommand,
+    Export,
+    Screenshot,
+}
+
+/// The newest try at reading a part. It stays watched if it fails: the file may be half written.
+struct Attempt {
+    picture: Picture,
+    files: Vec<PathBuf>,
+    finished: bool,
+}
+
+pub struct State {
+    pub document: Document,
+    pub clock: Clock,
+    pub history: History,
+    pub messages: Messages,
+    pub jobs: Jobs,
+    pub requests: Vec<Request>,
+    pub panel: bool,
+    pub role: Role,
+    pub format: Format,
+    pub quit: bool,
+    pub device_name: String,
+    pub sample_counts: Vec<u32>,
+    files: Files,
+    attempts: [Option<Attempt>; 2],
+}
+
+impl State {
+    pub fn new(launch: &Launch, sender: Sender) -> Result<Self> {
+        let mut state = Self {
+            clock: Clock::new(launch.settings.motion.animation()?, launch.settings.workload.moment()),
+            document: Document::open(launch.settings)?,
+            history: History::default(),
+            messages: Messages::default(),
+            jobs: Jobs::new(Command::new(launch), sender.clone()),
+            requests: Vec::new(),
+            panel: launch.panel,
+            role: Role::Subject,
+            format: Format::Gif,
+            quit: false,
+            device_name: String::new(),
+            sample_counts: Vec::new(),
+            files: Files::new(sender),
+            attempts: [None, None],
+        };
+        state.watch();
+        Ok(state)
+    }
+
+    pub fn tick(&mut self, now: Instant) {
+        self.clock.tick(now, self.document.settings.motion.once);
+    }
+
+    /// The frame to draw now.
+    pub fn shot(&mut self) -> Result<Shot> {
+        self.clock.follow(self.document.settings.motion.animation()?);
+        Ok(Shot { moment: self.clock.moment(), ..self.document.shot()? })
+    }
+
+    /// Changes whenever there is a new measurement or message to show.
+    pub fn revision(&self) -> (u64, u64) {
+        (self.history.revision, self.messages.revision)
+    }
+
+    pub fn is_loading(&self) -> bool {
+        self.attempts.iter().flatten().any(|attempt| !attempt.finished)
+    }
+
+    /// The techniques that can draw this subject.
+    pub fn techniques(&self) -> Vec<Technique> {
+        let all = <Technique as strum::VariantArray>::VARIANTS.iter().copied();
+        all.filter(|&technique| technique != Technique::Cells || !self.document.is_model()).collect()
+    }
+
+    /// Opens a model, or an image in the chosen role.
+    pub fn open(&mut self, path: PathBuf) {
+        let (now, none) = (&self.document.settings.picture, Picture::default());
+        let (part, picture) = match if Scene::is_model(&path) { Role::Subject } else { self.role } {
+            Role::Subject => (Part::Subject, Picture { file: Some(path), ..none }),
+            Role::Mask => (Part::Mask, Picture { noise: Some(NoiseName::File(path)), ..none }),
+            Role::Base if self.document.is_model() => {
+                (Part::Subject, Picture { file: now.file.clone(), base: Some(path), ..none })
+            }
+            Role::Base => {
+                let scene = self.document.is_sprite().then_some(SceneName::Sprite);
+                (Part::Subject, Picture { scene, base: Some(path), ..none })
+            }
+        };
+        self.load(part, picture);
+    }
+
+    pub fn open_cube(&mut self) {
+        self.load(Part::Subject, Picture::default());
+    }
+
+    pub fn use_pattern(&mut self, pattern: Pattern) {
+        self.document.settings.picture.noise = Some(NoiseName::Pattern(pattern));
+        self.document.mask = None;
+        self.document.files[Part::Mask as usize].clear();
+        self.attempts[Part::Mask as usize] = None;
+        self.messages.clear(Topic::Mask);
+    }
+
+    /// Returns whether the window must be drawn again.
+    pub fn receive(&mut self, event: Event) -> bool {
+        match event {
+            Event::Changed(paths) => {
+                [Part::Subject, Part::Mask].into_iter().for_each(|part| self.reload(part, &paths));
+                return false;
+            }
+            Event::Loaded(loaded) => self.take(*loaded),
+            Event::Written(Ok(path)) => {
+                self.messages.clear(Topic::Output);
+                self.messages.tell(format!("Saved {}", path.display()));
+            }
+            Event::Written(Err(error)) => self.messages.fail(Topic::Output, &error),
+        }
+        true
+    }
+
+    fn load(&mut self, part: Part, picture: Picture) {
+        let files = self.attempts[part as usize].take().filter(|it| it.picture == picture).map(|it| it.files);
+        self.files.load(part, picture.clone());
+        self.attempts[part as usize] = Some(Attempt { picture, files: files.unwrap_or_default(), finished: false });
+    }
+
+    fn reload(&mut self, part: Part, changed: &[PathBuf]) {
+        match &self.attempts[part as usize] {
+            Some(attempt) if touches(changed, &attempt.files) => self.load(part, attempt.picture.clone()),
+            _ if touches(changed, &self.document.files[part as usize]) => {
+                self.load(part, self.document.settings.picture.clone());
+            }
+            _ => {}
+        }
+    }
+
+    fn take(&mut self, Loaded { part, picture, sources, contents }: Loaded) {
+        // Something else may have been chosen since.
+        let Some(attempt) = self.attempts[part as usize].as_mut().filter(|it| it.picture == picture) else { return };
+        (attempt.files, attempt.finished) = (sources.files.clone(), true);
+        let topic = if part == Part::Mask { Topic::Mask } else { Topic::Subject };
+        match contents {
+            Ok(contents) => {
+                self.adopt(picture, contents);
+                self.document.files[part as usize] = sources.files;
+                self.messages.clear(topic);
+                if !sources.notes.is_empty() {
+                    self.messages.tell(sources.notes.join("\n"));
+                }
+            }
+            Err(error) => self.messages.fail(topic, &error),
+        }
+        self.watch();
+    }
+
+    fn adopt(&mut self, named: Picture, contents: Contents) {
+        let picture = &mut self.document.settings.picture;
+        match contents {
+            Contents::Mask(mask) => (self.document.mask, picture.noise) = (mask, named.noise),
+            Contents::Subject(scene) => {
+                (picture.file, picture.scene, picture.base) = (named.file, named.scene, named.base);
+                self.document.scene = scene;
+                let usable = self.techniques();
+                self.document.settings.workload.technique.take_if(|technique| !usable.contains(technique));
+            }
+        }
+    }
+
+    fn watch(&mut self) {
+        let tried = self.attempts.iter().flatten().flat_map(|attempt| &attempt.files);
+        if let Err(error) = self.files.watch(self.document.files.iter().flatten().chain(tried)) {
+            self.messages.tell(format!("Files will not reload when they change: {error}"));
+        }
+    }
+}
