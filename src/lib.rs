@@ -43,6 +43,8 @@ pub mod cli;
 #[cfg(feature = "app")]
 mod export;
 #[cfg(feature = "app")]
+mod profile;
+#[cfg(feature = "app")]
 mod settings;
 #[cfg(feature = "app")]
 mod viewer;

@@ -1,6 +1,8 @@
 //! The `dissolve` program: arguments to calls, and errors to messages.
 
+mod destination;
 mod devices;
+mod profile;
 mod render;
 mod window;
 
@@ -43,6 +45,8 @@ struct Arguments {
 enum Command {
     /// Write a still or an animation; no display is needed
     Render(Box<render::Arguments>),
+    /// Measure what discard costs on this device; no display is needed
+    Profile(Box<profile::Arguments>),
     /// List each Vulkan device, and what it lacks
     Devices(Machine),
     /// Print a shell's completion script
@@ -109,6 +113,7 @@ fn run(arguments: Arguments) -> Result<()> {
     match arguments.command {
         None => arguments.machine.watch(|machine| window::run(&arguments.settings, !arguments.no_panel, machine)),
         Some(Command::Render(render)) => render.machine.watch(|_| render::run(&render)),
+        Some(Command::Profile(profile)) => profile.machine.watch(|_| profile::run(&profile)),
         Some(Command::Devices(machine)) => machine.watch(devices::list),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

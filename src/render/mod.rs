@@ -33,6 +33,7 @@ pub use technique::{Shortcut, Technique};
 #[cfg(feature = "app")]
 pub(crate) use {
     bindings::Bindings,
+    draws::goes_far_first,
     fullscreen::{Fullscreen, Quad},
     plan::overdraw_color,
 };

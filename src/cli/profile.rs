@@ -1,0 +1,93 @@
+//! `dissolve profile`.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::destination::{Destination, is_same_place};
+use super::{Machine, load};
+use crate::Shot;
+use crate::profile::{self, Axes, Experiment, Run, Settings};
+use crate::settings::{Picture, Usage};
+
+const EXAMPLES: &str = "\
+With no list, a designed set of cases runs for about half a minute.
+
+Examples:
+  dissolve profile --html report.html
+  dissolve profile ship.glb --noise mask.png --json ship.json
+  dissolve profile --technique opaque,discard,prepass --layers 1,4,16 --shading 0,32 --csv -";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// Rounds, each of which times every case once [default: 9 to 101, as fit in 24 seconds]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000), allow_negative_numbers = true)]
+    samples: Option<u32>,
+    /// Save the run, for `dissolve report` or a script; - is standard output
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    #[command(flatten)]
+    picture: Picture,
+    #[command(flatten)]
+    axes: Axes,
+    #[command(flatten)]
+    pub machine: Machine,
+}
+
+type Format = fn(&Run) -> Result<Vec<u8>>;
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let outputs = arguments.outputs()?;
+    let picture = profile::starting_picture(&arguments.picture)?;
+    let (inputs, files) = load(&picture)?;
+    let shot = picture.shot(&inputs);
+    let groups = arguments.axes.groups(&shot)?;
+    let reserve = |&(name, format): &(&Path, Format)| Ok((Destination::reserve(name, &files)?, format));
+    let destinations: Vec<_> = outputs.iter().map(reserve).collect::<Result<_>>()?;
+
+    let mut renderer = arguments.machine.renderer()?;
+    let bar = ProgressBar::new(1000)
+        .with_style(ProgressStyle::with_template("measuring {wide_bar} {percent}%")?)
+        .with_finish(ProgressFinish::AndClear);
+    let done = move |share: f64| bar.set_position((share * 1000.0) as u64);
+    let settings = arguments.settings(&picture, &shot);
+    let run = Experiment::on(&mut renderer)?.run(&groups, arguments.samples, settings, done)?;
+
+    for (destination, format) in destinations {
+        destination.fill(&format(&run)?)?;
+    }
+    if let Some(cause) = run.incomplete {
+        bail!("{cause}. What was measured until then has been kept");
+    }
+    Ok(())
+}
+
+impl Arguments {
+    fn outputs(&self) -> Result<Vec<(&Path, Format)>, Usage> {
+        let all: [(_, Format); _] = [(&self.json, Run::json)];
+        let named: Vec<_> = all.into_iter().filter_map(|(name, format)| Some((name.as_deref()?, format))).collect();
+        for (index, (name, _)) in named.iter().enumerate() {
+            if named[..index].iter().any(|(earlier, _)| is_same_place(earlier, name)) {
+                return Err(Usage(format!("two outputs would go to {}. Give each its own file", name.display())));
+            }
+        }
+        Ok(named)
+    }
+
+    fn settings(&self, picture: &Picture, shot: &Shot) -> Settings {
+        let text = |argument: OsString| argument.to_string_lossy().into_owned();
+        let typed: Vec<_> = std::env::args_os().skip(1).map(text).collect();
+        Settings {
+            version: env!("CARGO_PKG_VERSION").into(),
+            command: format!("dissolve {}", shlex::try_join(typed.iter().map(String::as_str)).unwrap_or_default()),
+            scene: format!("{:?}", shot.scene).to_lowercase(),
+            size: shot.size,
+            picture: picture.arguments().into_iter().map(text).collect(),
+            validation: self.machine.validate,
+            debug_build: cfg!(debug_assertions),
+        }
+    }
+}

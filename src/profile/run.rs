@@ -1,0 +1,158 @@
+//! A finished profile, as its JSON holds it.
+//!
+//! Within a schema, fields may be added but never changed, so those beyond the first set have
+//! defaults. Names are text, so that a run with a technique that we do not know still opens.
+
+use std::fs::File;
+use std::io::BufReader;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use serde::{Deserialize, Serialize};
+
+use super::statistics::{Difference, Interval, Rounds};
+use crate::vulkan::Adapter;
+use crate::{Order, Technique};
+
+pub const SCHEMA: u64 = 1;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Run {
+    pub schema: u64,
+    pub device: Device,
+    #[serde(default)]
+    pub settings: Settings,
+    /// What ended the run early, if anything did.
+    #[serde(default)]
+    pub incomplete: Option<String>,
+    #[serde(default)]
+    pub findings: Vec<Finding>,
+    pub results: Vec<Row>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Device {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub driver: String,
+    pub timestamp_period_ns: f64,
+    pub timestamp_valid_bits: u32,
+    /// For a CPU rasteriser, the processors that it could use.
+    #[serde(default)]
+    pub cpu_threads: Option<usize>,
+}
+
+/// What it takes to repeat the run.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    pub version: String,
+    pub command: String,
+    pub scene: String,
+    pub size: [u32; 2],
+    /// FILE and the picture's options, `profile`'s defaults included.
+    pub picture: Vec<String>,
+    pub validation: bool,
+    pub debug_build: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Finding {
+    pub topic: String,
+    pub text: String,
+}
+
+/// One case. docs/profiling.md defines each field.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Row {
+    pub technique: String,
+    pub layers: u32,
+    pub order: String,
+    pub shading: u32,
+    pub msaa: u32,
+    pub progress: Option<f32>,
+    pub threshold: f32,
+    pub gpu_ms: Interval,
+    pub empty_ms: f64,
+    pub frame_ms: f64,
+    pub samples: usize,
+    pub overdraw: Option<f64>,
+    pub fragment_invocations: Option<u64>,
+    pub samples_passed: Option<u64>,
+    pub pixels_differing: Option<u64>,
+    #[serde(flatten)]
+    pub more: More,
+}
+
+/// The fields of a row that a schema-1 file may lack.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct More {
+    pub technique_used: String,
+    pub order_used: String,
+    pub shortcuts: Vec<String>,
+    /// Whether the threshold was given and the progress measured, not the other way about.
+    pub threshold_given: bool,
+    pub scene_overdraw: Option<f64>,
+    pub fragments_rasterised: Option<u64>,
+    pub repeats: u32,
+    pub vs_opaque: Option<Difference>,
+    pub vs_discard: Option<Difference>,
+    pub rounds_ms: Vec<f64>,
+}
+
+impl Run {
+    pub fn open(path: &Path) -> Result<Self> {
+        let read = || {
+            const WAY_OUT: &str = "it is not a profile saved by `dissolve profile --json`";
+            let json: serde_json::Value =
+                serde_json::from_reader(BufReader::new(File::open(path)?)).context(WAY_OUT)?;
+            let (schema, version) = (json.get("schema").context(WAY_OUT)?, env!("CARGO_PKG_VERSION"));
+            if schema.as_u64() != Some(SCHEMA) {
+                bail!(
+                    "its schema is {schema}, and dissolve {version} knows only schema {SCHEMA}. \
+                     Use the version that wrote it, or profile again"
+                );
+            }
+            let run: Self = serde_json::from_value(json).context(WAY_OUT)?;
+            if run.results.is_empty() {
+                bail!("it holds no results. Profile again");
+            }
+            Ok(run)
+        };
+        read().with_context(|| format!("cannot use {}", path.display()))
+    }
+
+    pub fn json(&self) -> Result<Vec<u8>> {
+        Ok((serde_json::to_string_pretty(self)? + "\n").into())
+    }
+}
+
+impl Device {
+    pub fn of(adapter: &Adapter) -> Self {
+        Self {
+            name: adapter.name.clone(),
+            kind: adapter.kind().1.into(),
+            driver: adapter.driver.clone(),
+            timestamp_period_ns: adapter.properties.limits.timestamp_period.into(),
+            timestamp_valid_bits: adapter.timestamp_valid_bits,
+            cpu_threads: std::thread::available_parallelism().ok().filter(|_| adapter.is_cpu()).map(usize::from),
+        }
+    }
+}
+
+impl Row {
+    pub fn is(&self, technique: Technique) -> bool {
+        self.technique == technique.to_string()
+    }
+
+    pub fn is_drawn(&self, order: Order) -> bool {
+        self.more.order_used == order.to_string()
+    }
+
+    pub fn against(&self, baseline: &Self) -> Difference {
+        let [case, baseline] = [self, baseline].map(|row| Rounds { ms: &row.more.rounds_ms, empty_ms: row.empty_ms });
+        Difference::between(case, baseline)
+    }
+}
