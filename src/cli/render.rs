@@ -34,6 +34,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let settings = &arguments.settings;
     let (inputs, files) = load(&settings.picture)?;
+    settings.picture.idle_options(&inputs).iter().for_each(|note| eprintln!("note: {note}"));
     let export = Export::to(&arguments.output, arguments.sheet, settings.shot(&inputs)?, settings, &files)?;
     write(export, &arguments.machine)
 }

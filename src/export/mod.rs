@@ -76,7 +76,7 @@ impl Export {
             ("png", ..) if still => Format::Still(Output::named(path, inputs)?),
             ("png" | "apng", _, None) => Format::Apng(Output::named(path, inputs)?),
             ("gif", _, None) => {
-                notes.extend(film.fit_gif());
+                notes.extend(film.fit_gif()?);
                 Format::Gif(Output::named(path, inputs)?)
             }
             _ => {
@@ -90,7 +90,7 @@ impl Export {
     /// A GIF in the working folder, under a name that nothing has yet.
     pub fn to_spare_gif(shot: Shot, settings: &Settings) -> Result<Self> {
         let mut film = Film::new(settings, false, false)?;
-        let notes = film.fit_gif().into_iter().collect();
+        let notes = film.fit_gif()?.into_iter().collect();
         Ok(Self { shot, film, format: Format::Gif(Output::spare(Path::new("dissolve.gif"))?), notes })
     }
 
@@ -197,12 +197,15 @@ impl Film {
 
     /// Players slow down a GIF whose delays are under two hundredths, so a faster film loses frames
     /// and keeps its length.
-    fn fit_gif(&mut self) -> Option<String> {
+    fn fit_gif(&mut self) -> Result<Option<String>, Usage> {
+        if self.seconds / self.moments.len() as f64 > 655.0 {
+            return Err(Usage("a GIF holds a frame for at most 655 s. Use more --frames or a shorter time".into()));
+        }
         let (count, most) = (self.moments.len(), ((self.seconds * 100.0).round() as usize / 2).max(2));
-        (count > most).then(|| {
+        Ok((count > most).then(|| {
             self.moments =
                 (0..most).map(|index| self.moments[(index * (count - 1) + (most - 1) / 2) / (most - 1)]).collect();
             format!("a GIF plays at most 50 frames a second, so it has {most} frames and not {count}")
-        })
+        }))
     }
 }

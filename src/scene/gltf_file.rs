@@ -1,7 +1,7 @@
 //! glTF and GLB files, flattened: every node's transform is baked into its vertices.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use glam::{DMat4, DVec3, Vec2, Vec3, Vec4};
 use gltf::mesh::Mode;
@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::gltf_material::{self, Surface};
 use super::mesh::{self, Mesh, Vertex};
-use super::{Sources, gltf_accessor, image_file};
+use super::{Sources, gltf_accessor, image_file, is_remote};
 use crate::{Error, Result};
 
 /// What a file may require of us. The last two add nothing that a dissolve would show.
@@ -38,19 +38,13 @@ fn parse(bytes: &[u8], folder: &Path, with_textures: bool, sources: &mut Sources
     });
     let buffers: Vec<_> = buffers.collect::<Result<_, _>>()?;
 
-    let placed = place_nodes(&document)?;
-    let mut primitives = Vec::new();
-    let mut triangles = 0_u64;
-    for node in document.nodes().filter(|node| placed.contains_key(&node.index())) {
-        for primitive in node.mesh().iter().flat_map(gltf::Mesh::primitives) {
-            let count = count_triangles(&primitive);
-            triangles = triangles.saturating_add(count);
-            mesh::check_triangles(triangles).map_err(|reason| reason.replacen("has", "has at least", 1))?;
-            primitives.extend((count > 0).then(|| (node.clone(), primitive)));
-        }
+    let mut placed = place_nodes(&document)?;
+    let primitives = list_primitives(&document, &placed)?;
+    // A model may lie millions of metres from the origin, where single floats would lose its shape.
+    if let Some((first, _)) = primitives.iter().find(|(node, _)| node.skin().is_none()) {
+        let shift = DMat4::from_translation(-placed[&first.index()].w_axis.truncate());
+        placed.values_mut().for_each(|transform| *transform = shift * *transform);
     }
-    // One material after another, so that a model of many small nodes still takes few draws.
-    primitives.sort_by_key(|(_, primitive)| primitive.material().index());
 
     let mut mesh = Mesh::default();
     for group in primitives.chunk_by(|a, b| a.1.material().index() == b.1.material().index()) {
@@ -69,7 +63,32 @@ fn parse(bytes: &[u8], folder: &Path, with_textures: bool, sources: &mut Sources
     if with_textures {
         mesh.images = load_images(&document, &mut mesh.materials, &buffers, folder, sources)?;
     }
+    let uris = document.as_json().images.iter().filter_map(|image| image.uri.as_deref());
+    uris.filter(|uri| !uri.starts_with("data:")).filter_map(|uri| locate(uri, folder)).for_each(|it| sources.list(it));
+    if document.extensions_used().any(|name| name == "EXT_mesh_gpu_instancing") {
+        sources.notes.push("EXT_mesh_gpu_instancing is not supported; one copy of each mesh is drawn".into());
+    }
     Ok(mesh)
+}
+
+/// Each placed copy of each primitive that has triangles. They come one material after another, so
+/// that a model of many small nodes still takes few draws.
+fn list_primitives<'a>(
+    document: &'a Document,
+    placed: &HashMap<usize, DMat4>,
+) -> Result<Vec<(Node<'a>, Primitive<'a>)>, String> {
+    let mut primitives = Vec::new();
+    let mut triangles = 0_u64;
+    for node in document.nodes().filter(|node| placed.contains_key(&node.index())) {
+        for primitive in node.mesh().iter().flat_map(gltf::Mesh::primitives) {
+            let count = count_triangles(&primitive);
+            triangles = triangles.saturating_add(count);
+            mesh::check_triangles(triangles).map_err(|reason| reason.replacen("has", "has at least", 1))?;
+            primitives.extend((count > 0).then(|| (node.clone(), primitive)));
+        }
+    }
+    primitives.sort_by_key(|(_, primitive)| primitive.material().index());
+    Ok(primitives)
 }
 
 /// Parses and validates the JSON, and returns it with a GLB's binary chunk.
@@ -92,6 +111,10 @@ fn open(bytes: &[u8]) -> Result<(Document, Option<Vec<u8>>), String> {
     if attributes.any(|accessor| accessor.value() >= json.accessors.len()) {
         return Err("a mesh names an accessor that does not exist".into());
     }
+    // The crate insists on bounds for positions, which hand-made files lack and we do not read.
+    for accessor in &mut json.accessors {
+        (accessor.min, accessor.max) = (Some([0; 3].into()), Some([0; 3].into()));
+    }
     for image in &mut json.images {
         if image.buffer_view.is_none() && image.uri.is_none() {
             return Err("one of its images has no data".into());
@@ -106,13 +129,18 @@ fn fetch(uri: &str, what: &str, folder: &Path, sources: &mut Sources) -> Result<
     if let Ok(data) = data_url::DataUrl::process(uri) {
         return Ok(data.decode_to_vec().map_err(|_| format!("an embedded {what} is not valid base64"))?.0);
     }
-    if uri.contains("://") || uri.starts_with("//") {
-        return Err(format!("its {what} is at {uri}, and nothing is fetched from a network. Save it beside the model"));
-    }
-    // Exporters do not all escape names, so one that does not decode to a file is taken as written.
-    let decoded = folder.join(percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/"));
-    let path = if decoded.exists() || !folder.join(uri).exists() { decoded } else { folder.join(uri) };
+    let path = locate(uri, folder).ok_or_else(|| {
+        format!("its {what} is at {uri}, and nothing is fetched from a network. Save it beside the model")
+    })?;
     sources.read(&path).map_err(|error| error.in_model(what))
+}
+
+/// The file that a URI names, unless it is on a network.
+fn locate(uri: &str, folder: &Path) -> Option<PathBuf> {
+    let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
+    // Exporters do not all escape names, so one that does not decode to a file is taken as written.
+    let (decoded, written) = (folder.join(&name), folder.join(uri));
+    (!is_remote(&name)).then(|| if decoded.exists() || !written.exists() { decoded } else { written })
 }
 
 /// The transform of each node in the scene. With no scene, every node that has no parent is shown.

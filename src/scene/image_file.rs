@@ -57,7 +57,22 @@ pub(super) fn decode(bytes: &[u8], format: Option<ImageFormat>) -> Result<Dynami
     let orientation = decoder.orientation().map_err(explain)?;
     let mut image = DynamicImage::from_decoder(decoder).map_err(explain)?;
     image.apply_orientation(orientation);
-    Ok(image)
+    Ok(if format == ImageFormat::Tiff && tiff_is_premultiplied(bytes) { unpremultiply(image) } else { image })
+}
+
+/// Photoshop saves transparency so, and the decoder passes it on as it is: a dark fringe.
+fn tiff_is_premultiplied(bytes: &[u8]) -> bool {
+    tiff::decoder::Decoder::new(Cursor::new(bytes))
+        .and_then(|mut tiff| tiff.find_tag_unsigned_vec::<u16>(tiff::tags::Tag::ExtraSamples))
+        .is_ok_and(|extra| extra == Some(vec![tiff::tags::ExtraSamples::AssociatedAlpha.to_u16()]))
+}
+
+fn unpremultiply(image: DynamicImage) -> DynamicImage {
+    let mut image = image.into_rgba16();
+    for image::Rgba([color @ .., alpha]) in image.pixels_mut() {
+        *color = color.map(|value| (f32::from(value) * 65535.0 / f32::from(*alpha)).round() as u16);
+    }
+    image.into()
 }
 
 /// The decoder fills a cut-off JPEG with grey and says nothing, so we look for the end ourselves.

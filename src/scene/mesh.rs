@@ -122,7 +122,7 @@ impl Mesh {
     /// Centres a model, scales it to fill the sphere that the cube fills, and fills its gaps.
     pub fn finish_model(&mut self) -> Result<(), &'static str> {
         if self.indices.is_empty() {
-            return Err("it has no triangles");
+            return Err("it has no triangles (points and lines are not drawn)");
         }
         if !self.positions().all(Vec3::is_finite) {
             return Err("one of its positions is not a finite number");

@@ -8,7 +8,9 @@ mod gltf_file;
 mod gltf_material;
 mod image_file;
 pub(crate) mod mesh;
+mod mtl_file;
 mod obj_file;
+mod obj_text;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -27,7 +29,7 @@ use crate::{Error, Result};
 /// The files that were read, and anything about them that the user should be told.
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
-    /// Every file that was opened, a model's buffers and textures included.
+    /// Every file that was opened, and every texture that a model names, drawn or not.
     pub files: Vec<PathBuf>,
     /// Such as that only the first frame of an animation was used.
     pub notes: Vec<String>,
@@ -45,6 +47,13 @@ impl Sources {
             Ok(about) if !about.is_file() => Err(Error::file(path, "it is not a regular file")),
             Ok(about) if about.len() == 0 => Err(Error::file(path, "the file is empty")),
             _ => std::fs::File::open(path).map_err(|error| Error::file(path, error)),
+        }
+    }
+
+    /// Lists a file that a model names and we do not draw, so that no output replaces it.
+    fn list(&mut self, path: PathBuf) {
+        if path.is_file() {
+            self.files.push(path);
         }
     }
 
@@ -155,6 +164,11 @@ impl Scene {
         let radius = mesh.positions().map(Vec3::length_squared).fold(0.0, f32::max).sqrt();
         Self { shape, extent: high - low, radius, mesh: Arc::new(mesh), faces }
     }
+}
+
+/// Whether a model's name for a file is a URL, or a Windows share.
+fn is_remote(name: &str) -> bool {
+    name.contains("://") || name.replace('\\', "/").starts_with("//")
 }
 
 fn extension(path: &Path) -> String {

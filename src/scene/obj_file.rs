@@ -1,174 +1,110 @@
-//! Wavefront OBJ files, and the MTL files that they name.
+//! Wavefront OBJ files.
 
-use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use glam::{Vec2, Vec3};
+use glam::{DVec2, DVec3, Vec2, Vec3};
 
-use super::Sources;
 use super::mesh::{self, Alpha, Material, Mesh, Sampling, Vertex};
+use super::mtl_file::{self, Surface};
+use super::{Sources, obj_text};
 use crate::{Error, Result};
 
 pub fn read(path: &Path, with_textures: bool, sources: &mut Sources) -> Result<Mesh> {
-    let folder = path.parent().unwrap_or(Path::new(""));
-    let (mut models, library) = parse(path, folder, sources)?;
-    mesh::check_triangles(models.iter().map(|model| model.mesh.indices.len() as u64 / 3).sum())
-        .map_err(|reason| Error::file(path, reason))?;
-    models.sort_by_key(|model| model.mesh.material_id);
+    let (mut parts, surfaces) = parse(path, sources)?;
+    parts.sort_by_key(|part| part.material_id);
+    // A scan may lie millions of metres from the origin, where single floats would lose its shape.
+    let origin = parts.first().map_or(DVec3::ZERO, |part| DVec3::from_slice(&part.positions));
 
-    let mut mesh = Mesh::default();
-    let mut loaded = HashMap::new();
-    let plain = (PathBuf::new(), tobj::Material::default());
-    for group in models.chunk_by(|a, b| a.mesh.material_id == b.mesh.material_id) {
-        let (folder, source) = group[0].mesh.material_id.and_then(|index| library.get(index)).unwrap_or(&plain);
-        let map = source.diffuse_texture.as_deref().map(TextureMap::parse);
-        let mut image = None;
-        if let Some(map) = map.as_ref().filter(|_| with_textures) {
-            let file = map.locate(folder);
-            if !loaded.contains_key(&file) {
-                let pixels = sources.image(&file).map_err(|error| Error::file(path, error.in_model("texture")))?;
-                loaded.insert(file.clone(), mesh.images.len());
-                mesh.images.push(pixels.into_rgba8());
-            }
-            image = Some(loaded[&file]);
+    let (mut mesh, plain) = (Mesh::default(), Surface::default());
+    let mut loaded = HashMap::<PathBuf, usize>::new();
+    for group in parts.chunk_by(|a, b| a.material_id == b.material_id) {
+        let surface = group[0].material_id.map_or(&plain, |index| &surfaces[index]);
+        let file = surface.texture.as_ref().map(|(file, _)| file).filter(|_| with_textures);
+        if let Some(file) = file.filter(|file| !loaded.contains_key(*file)) {
+            let pixels = sources.image(file).map_err(|error| Error::file(path, error.in_model("texture")))?;
+            loaded.insert(file.clone(), mesh.images.len());
+            mesh.images.push(pixels.into_rgba8());
         }
-
-        // Exporters write any Kd beside a texture, black included, so the texture alone counts.
-        let textured = map.is_some() || !with_textures;
-        let diffuse = source.diffuse.filter(|_| !textured).map(Vec3::from);
-        let transparency = source.unknown_param.get("Tr").and_then(|value| value.parse::<f32>().ok());
-        let opacity =
-            source.dissolve.or(transparency.filter(|&value| value < 1.0).map(|value| 1.0 - value)).unwrap_or(1.0);
-        for tobj::Model { mesh: part, .. } in group {
-            let count = part.positions.len() / 3;
-            let vector =
-                |values: &[f32], i: usize| (values.len() == 3 * count).then(|| Vec3::from_slice(&values[3 * i..]));
-            let vertices = (0..count).map(|i| {
-                let uv = (part.texcoords.len() == 2 * count).then(|| Vec2::from_slice(&part.texcoords[2 * i..]));
-                let uv = uv.map(|uv| map.as_ref().map_or(uv, |map| uv * map.scale + map.offset));
-                let color = vector(&part.vertex_color, i)
-                    .map(from_srgb)
-                    .or(diffuse)
-                    .unwrap_or(Vec3::splat(if textured { 1.0 } else { 0.7 }));
-                Vertex {
-                    position: Vec3::from_slice(&part.positions[3 * i..]),
-                    // OBJ's V runs up.
-                    uv: uv.map_or(Vertex::NO_UV, |uv| Vec2::new(uv.x, 1.0 - uv.y)),
-                    color: Vertex::pack_color(color.extend(opacity)),
-                    normal: vector(&part.normals, i).unwrap_or_default().normalize_or_zero(),
-                }
-            });
-            mesh.add_part(vertices, part.indices.iter().copied(), mesh.materials.len());
+        let color = match surface.color {
+            Some(color) if with_textures => color,
+            _ if file.is_some() || !with_textures => Vec3::ONE,
+            _ => Vec3::splat(0.7),
+        };
+        for part in group {
+            mesh.add_part(vertices(part, origin, surface, color), triangulate(part).into_iter(), mesh.materials.len());
         }
         // OBJ has no rule for which side is the front.
-        mesh.materials.push(Material {
-            image,
-            sampling: Sampling::REPEATED,
-            alpha: Alpha::Blend,
-            double_sided: true,
-            lit: true,
-        });
+        let (image, sampling) = (file.map(|file| loaded[file]), Sampling::REPEATED);
+        mesh.materials.push(Material { image, sampling, alpha: Alpha::Blend, double_sided: true, lit: true });
     }
     Ok(mesh)
 }
 
-type Library = Vec<(PathBuf, tobj::Material)>;
+/// The runs of faces, and the materials that they index.
+fn parse(path: &Path, sources: &mut Sources) -> Result<(Vec<tobj::Mesh>, Vec<Surface>)> {
+    let damaged = |reason| Error::file(path, format!("it is not a valid OBJ file, or is cut off ({reason})"));
+    let obj = obj_text::tidy_obj(&sources.read(path)?).map_err(damaged)?;
+    mesh::check_triangles(obj.triangles).map_err(|reason| Error::file(path, reason))?;
 
-/// The meshes, and each material with the folder that its textures are relative to.
-fn parse(path: &Path, folder: &Path, sources: &mut Sources) -> Result<(Vec<tobj::Model>, Library)> {
-    let bytes = sources.read(path)?;
-    let state = RefCell::new((sources, Library::new(), None));
-    let load_library = |name: &Path| {
-        let (sources, library, failure) = &mut *state.borrow_mut();
-        let file = folder.join(name.to_string_lossy().replace('\\', "/"));
-        // Models are often passed on without their MTL, and their shape is still worth drawing.
-        let bytes = sources.read(&file).unwrap_or_else(|error| {
-            sources.notes.push(format!("{error}; its materials are drawn grey"));
-            Vec::new()
-        });
-        let loaded = tobj::load_mtl_buf(&mut text(&bytes).as_bytes());
-        match &loaded {
-            Ok((materials, _)) => library.extend(materials.iter().map(|it| (file.with_file_name(""), it.clone()))),
-            Err(error) => *failure = Some(Error::file(&file, format!("it is not a valid MTL file ({error})"))),
-        }
-        loaded
-    };
-    let (models, _) = tobj::load_obj_buf(&mut text(&bytes).as_bytes(), &tobj::GPU_LOAD_OPTIONS, load_library)
-        .map_err(|error| Error::file(path, format!("it is not a valid OBJ file, or is cut off ({error})")))?;
-    let (_, library, failure) = state.into_inner();
-    failure.map_or(Ok((models, library)), Err)
+    let libraries = obj.libraries.iter().map(|name| mtl_file::read(&mtl_file::locate(path, name), sources));
+    let libraries = libraries.collect::<Result<Vec<_>>>()?;
+    let all_were_read = !libraries.is_empty() && libraries.iter().all(Option::is_some);
+    let surfaces: Vec<_> = libraries.into_iter().flatten().flatten().collect();
+    let indices: HashMap<_, _> = surfaces.iter().map(|surface| surface.name.clone()).zip(0..).collect();
+    if let Some(name) = obj.materials.iter().find(|name| all_were_read && !indices.contains_key(*name)) {
+        sources.notes.push(format!("no MTL file of {} has the material {name}; it is drawn grey", path.display()));
+    }
+
+    let options = tobj::LoadOptions { triangulate: false, ..tobj::GPU_LOAD_OPTIONS };
+    let library = |_: &Path| Ok((Vec::new(), indices.clone().into_iter().collect()));
+    let (models, _) =
+        tobj::load_obj_buf(&mut obj.text.as_bytes(), &options, library).map_err(|error| damaged(error.to_string()))?;
+    Ok((models.into_iter().map(|model| model.mesh).filter(|part| !part.indices.is_empty()).collect(), surfaces))
 }
 
-/// The text, with lines that end in a backslash joined to the next.
-fn text(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.replace('\r', "\n").replace("\\\n\n", " ").replace("\\\n", " ")
+fn vertices(part: &tobj::Mesh, origin: DVec3, surface: &Surface, color: Vec3) -> impl Iterator<Item = Vertex> {
+    let count = part.positions.len() / 3;
+    let vector = move |values: &[f64], i| (values.len() == 3 * count).then(|| DVec3::from_slice(&values[3 * i..]));
+    (0..count).map(move |i| {
+        let uv = (part.texcoords.len() == 2 * count).then(|| DVec2::from_slice(&part.texcoords[2 * i..]).as_vec2());
+        let uv = uv.map(|uv| surface.texture.as_ref().map_or(uv, |(_, map)| uv * map.scale + map.offset));
+        let painted = vector(&part.vertex_color, i).filter(|it| it.is_finite()).map(|it| from_srgb(it.as_vec3()));
+        Vertex {
+            position: (DVec3::from_slice(&part.positions[3 * i..]) - origin).as_vec3(),
+            // OBJ's V runs up.
+            uv: uv.map_or(Vertex::NO_UV, |uv| Vec2::new(uv.x, 1.0 - uv.y)),
+            color: Vertex::pack_color(painted.unwrap_or(color).extend(1.0 - surface.transparency)),
+            normal: vector(&part.normals, i).unwrap_or_default().normalize_or_zero().as_vec3(),
+        }
+    })
+}
+
+/// Cuts each face into triangles. A fan would fill in the notches of a concave one.
+fn triangulate(part: &tobj::Mesh) -> Vec<u32> {
+    if part.face_arities.is_empty() {
+        return part.indices.clone();
+    }
+    let positions = part.positions.as_chunks::<3>().0;
+    let (mut earcut, mut flat, mut cut) = (earcut::Earcut::new(), Vec::new(), Vec::<u32>::new());
+    let (mut triangles, mut rest) = (Vec::new(), &part.indices[..]);
+    for &corners in &part.face_arities {
+        let face = rest.split_off(..corners as usize).unwrap_or_default();
+        let points: Vec<_> = face.iter().map(|&index| positions[index as usize]).collect();
+        // A position that is not finite is refused later, if a triangle still holds it.
+        let finite = points.as_flattened().iter().all(|number| number.is_finite());
+        if corners > 3 && finite && earcut::utils3d::project3d_to_2d(&points, points.len(), &mut flat) {
+            earcut.earcut_slice(&flat, &[], &mut cut);
+            triangles.extend(cut.iter().map(|&corner| face[corner as usize]));
+        } else {
+            triangles.extend(face.windows(2).skip(1).flat_map(|pair| [face[0], pair[0], pair[1]]));
+        }
+    }
+    triangles
 }
 
 /// Vertex colours come from scanners and painters, as sRGB.
 fn from_srgb(color: Vec3) -> Vec3 {
     let color = if color.max_element() > 1.0 { color / 255.0 } else { color };
     color.map(|c| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) })
-}
-
-/// A `map_Kd` line: options, then a file name that may hold spaces.
-#[derive(Debug, PartialEq)]
-struct TextureMap {
-    name: String,
-    scale: Vec2,
-    offset: Vec2,
-}
-
-impl TextureMap {
-    fn parse(line: &str) -> Self {
-        let (mut scale, mut offset) = (Vec2::ONE, Vec2::ZERO);
-        let mut rest = line.trim();
-        while let Some((option, after)) = rest.split_once(char::is_whitespace).filter(|(word, _)| word.starts_with('-'))
-        {
-            rest = after.trim_start();
-            let mut values = Vec::new();
-            // Every option has one argument; any more are numbers.
-            while let Some((word, after)) = rest.split_once(char::is_whitespace) {
-                let number = word.parse::<f32>().ok();
-                let most = match option {
-                    "-s" | "-o" | "-t" => 3,
-                    "-mm" => 2,
-                    _ => 1,
-                };
-                if values.len() == most || (number.is_none() && !values.is_empty()) {
-                    break;
-                }
-                values.push(number.unwrap_or(0.0));
-                rest = after.trim_start();
-            }
-            match (option, &values[..]) {
-                ("-s", [u, more @ ..]) => scale = Vec2::new(*u, more.first().copied().unwrap_or(1.0)),
-                ("-o", [u, more @ ..]) => offset = Vec2::new(*u, more.first().copied().unwrap_or(0.0)),
-                _ => {}
-            }
-        }
-        Self { name: rest.trim_matches('"').replace('\\', "/"), scale, offset }
-    }
-
-    /// Exporters often write a path from the artist's own disk, with the file now beside the model.
-    fn locate(&self, folder: &Path) -> PathBuf {
-        let written = folder.join(&self.name);
-        let beside = folder.join(written.file_name().unwrap_or_default());
-        if !written.exists() && beside.is_file() { beside } else { written }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_texture_line_gives_its_options_and_a_name_with_spaces() {
-        let map = TextureMap::parse(r"-clamp on -s 2 3 1 -o 0.5 -bm 1 maps\old 2 wall.png");
-        assert_eq!(
-            map,
-            TextureMap { name: "maps/old 2 wall.png".into(), scale: Vec2::new(2.0, 3.0), offset: Vec2::new(0.5, 0.0) }
-        );
-        assert_eq!(TextureMap::parse("1 a.png").name, "1 a.png");
-    }
 }

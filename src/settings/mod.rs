@@ -40,7 +40,12 @@ impl Settings {
 
     /// The frame that they describe: half-way through, unless they hold a moment.
     pub fn shot(&self, inputs: &Inputs) -> Result<Shot, Usage> {
-        self.workload.apply(self.picture.shot(inputs))
+        let shot = self.picture.shot(inputs);
+        if self.picture.size.is_none() {
+            crate::scene::check_size(shot.size[0].into(), shot.size[1].into())
+                .map_err(|reason| Usage(format!("with its --pad the frame would be {reason}")))?;
+        }
+        self.workload.apply(shot)
     }
 }
 

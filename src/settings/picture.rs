@@ -1,7 +1,10 @@
 //! From the picture's options to its files, and to a shot.
 
 use super::{NoiseName, Picture, SceneName, Usage};
-use crate::{Camera, Look, Mask, MaskImage, Noise, Pattern, Scene, Shot, Sources, Style};
+use crate::{Camera, Error, Look, Mask, MaskImage, Noise, Pattern, Scene, Shot, Sources, Style};
+
+/// Kinds of model that people will try, and that should not be told that they are no image.
+const OTHER_MODELS: [&str; 8] = ["3ds", "blend", "dae", "fbx", "ply", "stl", "usd", "usdz"];
 
 /// What the options' files hold.
 #[derive(Clone, Debug)]
@@ -27,6 +30,10 @@ impl Picture {
         if picture.is_some() && self.base.is_some() {
             return Err(Usage("FILE and --base both name the colour texture. Give one or the other".into()).into());
         }
+        let kind = picture.and_then(|file| file.extension()).unwrap_or_default().to_string_lossy().to_lowercase();
+        if let Some(file) = picture.filter(|_| OTHER_MODELS.contains(&kind.as_str())) {
+            return Err(Error::file(file, "only .glb, .gltf and .obj models are read. Export it as a .glb").into());
+        }
         let base = picture
             .or(self.base.as_deref())
             .map(|path| sources.image(path))
@@ -41,7 +48,27 @@ impl Picture {
 
     pub fn load_mask(&self, sources: &mut Sources) -> anyhow::Result<Option<MaskImage>> {
         let Some(NoiseName::File(path)) = &self.noise else { return Ok(None) };
+        if path.extension().is_none() && !path.exists() {
+            let name = path.display();
+            return Err(Usage(format!("--noise is {name}, which is no file, nor clouds, voronoi or pixels")).into());
+        }
         Ok(Some(MaskImage::new(path.display().to_string(), sources.image(path)?)))
+    }
+
+    /// A note for each option that was given and changes nothing in this picture.
+    pub fn idle_options(&self, inputs: &Inputs) -> Vec<String> {
+        let (sprite, image, look) = (inputs.scene.sprite_size().is_some(), inputs.mask.is_some(), self.look);
+        let idle = [
+            (self.pad.is_some() && !sprite, "--pad", "sprites"),
+            (self.eye.is_some() && sprite, "--eye", "the cube and models"),
+            (self.fov.is_some() && sprite, "--fov", "the cube and models"),
+            (self.seed.is_some() && image, "--seed", "built-in masks"),
+            (self.noise_channel.is_some() && !image, "--noise-channel", "masks that are images"),
+            (self.glow.is_some() && look.is_some_and(|look| look != Look::Burn), "--glow", "burn"),
+            (self.edge_width.is_some() && look == Some(Look::Whiteout), "--edge-width", "burn and rim"),
+        ];
+        let note = |(_, option, users)| format!("{option} changes nothing here: it is for {users}");
+        idle.into_iter().filter(|(idle, ..)| *idle).map(note).collect()
     }
 
     /// The shot, with `render`'s defaults for whatever was not given. It is not yet checked.
