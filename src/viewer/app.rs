@@ -11,6 +11,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::Window;
 
 use super::document::DEFAULT_SIZE;
+use super::messages;
 use super::picture::Picture;
 use super::screen::Screen;
 use super::state::Request;
@@ -55,6 +56,8 @@ impl App {
 
         let context = egui::Context::default();
         panel::set_theme(&context);
+        // However slow the frame between them, a press and a release in one place are a click.
+        context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
         let (scale, texture_side) =
             (window.scale_factor() as f32, device.adapter.properties.limits.max_image_dimension2_d);
         let ui = egui_winit::State::new(
@@ -106,7 +109,10 @@ impl App {
             }
             _ => {}
         }
-        if response.repaint {
+        if state.quit {
+            // A screenshot asked for just before quitting is still wanted.
+            self.serve_requests(state);
+        } else if response.repaint {
             self.window.request_redraw();
         }
         Ok(())
@@ -120,7 +126,11 @@ impl App {
         }
         state.tick(Instant::now());
         let context = self.ui.egui_ctx().clone();
-        let mut output = context.run_ui(self.ui.take_egui_input(&self.window), |ui| panel::show(ui, state));
+        let mut input = self.ui.take_egui_input(&self.window);
+        let deferred = input::defer(&mut input.events);
+        let mut busy = !deferred.is_empty();
+        self.ui.egui_input_mut().events = deferred;
+        let mut output = context.run_ui(input, |ui| panel::show(ui, state));
         self.screen.painter.update_textures(&mut output.textures_delta)?;
         self.ui.handle_platform_output(&self.window, output.platform_output);
         let primitives = context.tessellate(output.shapes, output.pixels_per_point);
@@ -128,39 +138,39 @@ impl App {
         let before = state.revision();
         let beside = if state.panel { panel::width_in_pixels(output.pixels_per_point.into()) } else { 0 };
         state.document.size = [size[0].saturating_sub(beside).max(1), size[1]];
-        self.serve_requests(state);
         let running = state.clock.playing || self.frames_left.is_some();
         let drawn = self.picture.draw(state, running)?;
         if !self.screen.present(drawn, &primitives, output.pixels_per_point)? {
             return Ok(Duration::MAX);
         }
+        self.serve_requests(state);
         if let Some(left) = &mut self.frames_left {
             *left -= 1;
             state.quit |= *left == 0;
         }
 
         // The panel was laid out before the picture was drawn, so it may be a frame behind.
-        let busy = running || self.picture.is_measuring() || state.revision() != before;
+        busy |= running || self.picture.is_measuring() || state.revision() != before;
         self.retitle(state, busy);
         let wait = output.viewport_output.get(&egui::ViewportId::ROOT).map_or(Duration::MAX, |it| it.repaint_delay);
         Ok(if busy { Duration::ZERO } else { wait })
     }
 
-    /// Each is about what is on screen, so they are served before the picture moves on.
+    /// Each is about what is on screen.
     fn serve_requests(&mut self, state: &mut State) {
         // Nothing is on screen before the first frame, and until then they wait.
         let Some((document, shot)) = self.picture.accepted.clone() else { return };
         for request in std::mem::take(&mut state.requests) {
             let served = match request {
                 Request::CopyCommand => state.jobs.command.still(&document, shot.moment).map(|line| {
-                    super::messages::result(&line);
+                    messages::result(&line);
                     self.ui.set_clipboard_text(line);
                     state.messages.tell("Copied the command that renders this picture");
                 }),
                 Request::Export => state.jobs.export(&document, state.format),
                 Request::Screenshot => self.picture.read(&shot).and_then(|image| state.jobs.save(&document, image)),
             };
-            served.unwrap_or_else(|error| state.messages.fail(super::messages::Topic::Output, &error));
+            served.unwrap_or_else(|error| state.messages.fail(messages::Topic::Output, &error));
         }
     }
 

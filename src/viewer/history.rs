@@ -2,10 +2,13 @@
 
 use std::collections::VecDeque;
 
-use crate::{Report, Technique};
+use crate::{Moment, Report, Shot, Technique};
 
 /// How many frames are remembered.
 pub const LENGTH: usize = 240;
+
+/// Numbers a stretch of frames that differ only in technique, so that their costs can be compared.
+pub type Series = u64;
 
 #[derive(Default)]
 pub struct History {
@@ -13,6 +16,12 @@ pub struct History {
     pub reports: VecDeque<Report>,
     /// Counts changes.
     pub revision: u64,
+    /// That of the frames being drawn now.
+    pub series: Series,
+    /// What those frames have in common, and whether they are an animation's.
+    common: Option<(Shot, bool)>,
+    /// The newest series that has been heard from: each technique's frames, the last used first.
+    compared: (Series, Vec<VecDeque<Report>>),
 }
 
 /// The median cost of some frames. What the device cannot measure is `None`.
@@ -23,26 +32,39 @@ pub struct Cost {
 }
 
 impl History {
-    pub fn extend(&mut self, report: Option<Report>) {
-        let Some(report) = report else { return };
-        if self.reports.len() == LENGTH {
-            self.reports.pop_front();
+    /// Takes note of a shot that differs from the last.
+    pub fn begin(&mut self, shot: &Shot, playing: bool) {
+        let moment = if playing { Moment::Progress(0.0) } else { shot.moment };
+        let common = Some((Shot { technique: Technique::Auto, moment, ..shot.clone() }, playing));
+        self.series += u64::from(common != self.common);
+        self.common = common;
+    }
+
+    pub fn record(&mut self, series: Series, report: Report) {
+        if self.compared.0 != series {
+            self.compared = (series, Vec::new());
         }
-        self.reports.push_back(report);
+        let rows = &mut self.compared.1;
+        let row = rows.iter().position(|row| row[0].technique == report.technique);
+        let mut row = row.map(|index| rows.remove(index)).unwrap_or_default();
+        for reports in [&mut row, &mut self.reports] {
+            if reports.len() == LENGTH {
+                reports.pop_front();
+            }
+            reports.push_back(report.clone());
+        }
+        rows.insert(0, row);
         self.revision += 1;
     }
 
     /// The cost of the last few frames.
     pub fn latest(&self) -> Option<Cost> {
-        let technique = self.reports.back()?.technique;
-        Some(Cost::of(technique, self.reports.iter().rev().take_while(|it| it.technique == technique).take(5)))
+        self.compared.1.first().map(|row| Cost::of(row[0].technique, row.iter().rev().take(5)))
     }
 
-    /// The cost of each unbroken run of one technique, the newest first.
-    pub fn runs(&self) -> Vec<Cost> {
-        let reports: Vec<_> = self.reports.iter().rev().collect();
-        let runs = reports.chunk_by(|a, b| a.technique == b.technique);
-        runs.map(|run| Cost::of(run[0].technique, run.iter().copied())).collect()
+    /// The cost of each technique that has been tried since anything else changed, the last first.
+    pub fn comparison(&self) -> impl Iterator<Item = Cost> {
+        self.compared.1.iter().map(|row| Cost::of(row[0].technique, row.iter()))
     }
 }
 
@@ -80,24 +102,44 @@ pub fn quantile(values: impl Iterator<Item = f64>, share: f64) -> Option<f64> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Scene;
+    use crate::Technique::{Cells, Discard};
+
+    fn draw(history: &mut History, shot: &Shot, technique: Technique, playing: bool, times: &[f64]) {
+        history.begin(&Shot { technique, ..shot.clone() }, playing);
+        for &ms in times {
+            let (shortcuts, gpu_ms) = (Vec::new(), Some(ms));
+            let report =
+                Report { technique, shortcuts, threshold: 0.0, share_gone: None, gpu_ms, fragment_invocations: None };
+            history.record(history.series, report);
+        }
+    }
+
+    fn medians(history: &History) -> Vec<(Technique, f64)> {
+        history.comparison().map(|cost| (cost.technique, cost.gpu_ms.unwrap())).collect()
+    }
+
+    fn shot() -> Shot {
+        Shot::of(Scene::cube(image::RgbaImage::new(1, 1)))
+    }
 
     #[test]
-    fn each_technique_gets_its_own_median_and_old_frames_are_forgotten() {
-        let mut history = History::default();
-        let discards = std::iter::repeat_n((Technique::Discard, 4.0), 1000);
-        for (technique, ms) in discards.chain([90.0, 1.0, 2.0].map(|ms| (Technique::Cells, ms))) {
-            let (shortcuts, gpu_ms) = (Vec::new(), Some(ms));
-            history.extend(Some(Report {
-                technique,
-                shortcuts,
-                threshold: 0.0,
-                share_gone: None,
-                gpu_ms,
-                fragment_invocations: None,
-            }));
-        }
-        let runs: Vec<_> = history.runs().iter().map(|run| (run.technique, run.gpu_ms, run.invocations)).collect();
-        assert_eq!(runs, [(Technique::Cells, Some(2.0), None), (Technique::Discard, Some(4.0), None)]);
+    fn a_techniques_median_outlasts_its_bars() {
+        let (mut history, shot) = (History::default(), shot());
+        draw(&mut history, &shot, Cells, true, &[90.0, 1.0, 2.0]);
+        draw(&mut history, &Shot { moment: Moment::Progress(0.9), ..shot }, Discard, true, &[4.0; 1000]);
+        assert_eq!(medians(&history), [(Discard, 4.0), (Cells, 2.0)]);
         assert_eq!(history.reports.len(), LENGTH);
+    }
+
+    #[test]
+    fn frames_that_differ_in_more_than_technique_are_not_compared() {
+        let shot = shot();
+        for other in [Shot { layers: 8, ..shot.clone() }, Shot { moment: Moment::Progress(0.9), ..shot.clone() }] {
+            let mut history = History::default();
+            draw(&mut history, &shot, Cells, false, &[1.0]);
+            draw(&mut history, &other, Discard, false, &[4.0]);
+            assert_eq!(medians(&history), [(Discard, 4.0)]);
+        }
     }
 }

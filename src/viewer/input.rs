@@ -13,6 +13,18 @@ use crate::{Look, Shot, Technique, View};
 const SCRUB_STEP: f64 = 0.02;
 const RADIANS_PER_POINT: f32 = 0.008;
 
+pub const KEYS: &str = "\
+Space   play or pause
+Arrows  scrub
+R       reverse
+L T V   next look, technique, view
+C       copy the command
+S       save a screenshot
+H       hide the panel
+Esc     quit
+Drag orbits, the wheel zooms, and
+a double click undoes both.";
+
 /// Only the arrows act again while they are held.
 pub fn press(key: &Key, repeat: bool, state: &mut State) {
     let techniques = state.techniques();
@@ -40,6 +52,17 @@ pub fn press(key: &Key, repeat: bool, state: &mut State) {
 fn advance<T: Copy + PartialEq>(option: &mut Option<T>, default: T, all: &[T]) {
     let now = all.iter().position(|&it| it == option.unwrap_or(default));
     *option = Some(all[now.map_or(0, |index| (index + 1) % all.len())]);
+}
+
+/// Takes out the events that must wait for the next frame. A slider or a drag notices a button only
+/// if it is down during a frame, and a heavy frame can outlast a whole click.
+pub fn defer(events: &mut Vec<egui::Event>) -> Vec<egui::Event> {
+    let cut = events.iter().enumerate().find_map(|(index, event)| match event {
+        egui::Event::PointerButton { pressed: true, .. } => Some(index + 1),
+        egui::Event::PointerButton { pressed: false, .. } if index > 0 => Some(index),
+        _ => None,
+    });
+    cut.map(|cut| events.split_off(cut)).unwrap_or_default()
 }
 
 /// Dragging orbits, the wheel zooms, and a double click undoes both. A sprite zooms by its padding.
@@ -71,6 +94,18 @@ fn orbit(eye: Vec3, turn: Vec2, nearer: f32) -> Vec3 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_whole_drag_between_two_frames_is_spread_over_three() {
+        let (pos, button, modifiers) = (egui::Pos2::ZERO, egui::PointerButton::Primary, egui::Modifiers::NONE);
+        let [down, up] = [true, false].map(|pressed| egui::Event::PointerButton { pos, button, pressed, modifiers });
+        let moved = egui::Event::PointerMoved(pos);
+        let mut first = vec![down.clone(), moved.clone(), up.clone()];
+        let mut second = defer(&mut first);
+        let mut third = defer(&mut second);
+        assert_eq!(defer(&mut third), []);
+        assert_eq!([first, second, third], [[down], [moved], [up]]);
+    }
 
     #[test]
     fn dragging_right_by_a_quarter_turn_shows_the_left_side() {

@@ -1,5 +1,6 @@
 //! The dissolve itself: drawn when its shot changes, and kept when the renderer refuses a new one.
 
+use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -8,12 +9,13 @@ use image::RgbaImage;
 
 use super::State;
 use super::document::Document;
+use super::history::{History, Series};
 use super::messages::Topic;
 use crate::{Error, Renderer, Shot};
 
-/// A held picture is drawn again for this long, since one time says little: the first frame after
-/// a change may include the driver's own warming up.
-const MEASURE_FOR: Duration = Duration::from_millis(300);
+/// A held picture is drawn again until either runs out, since one time says little: the first frame
+/// after a change may include the driver's own warming up.
+const MEASURE_FOR: (Duration, u32) = (Duration::from_millis(400), 24);
 
 /// A picture that later submissions can sample.
 #[derive(Clone, Copy)]
@@ -29,12 +31,15 @@ pub struct Picture {
     pub accepted: Option<(Document, Shot)>,
     /// The accepted shot's picture, until the renderer is used again.
     drawn: Option<Drawn>,
-    measure_until: Option<Instant>,
+    /// Until when, and for how many more frames.
+    measuring: Option<(Instant, u32)>,
+    /// Of each frame whose report is still to come, the oldest first.
+    in_flight: VecDeque<Series>,
 }
 
 impl Picture {
     pub fn new(renderer: Renderer) -> Self {
-        Self { renderer, accepted: None, drawn: None, measure_until: None }
+        Self { renderer, accepted: None, drawn: None, measuring: None, in_flight: VecDeque::new() }
     }
 
     pub fn size(&self) -> Option<[u32; 2]> {
@@ -42,7 +47,7 @@ impl Picture {
     }
 
     pub fn is_measuring(&self) -> bool {
-        self.measure_until.is_some()
+        self.measuring.is_some()
     }
 
     /// The state's picture or, if that is refused, the last good one, whose settings come back too.
@@ -59,11 +64,11 @@ impl Picture {
             (Err(error), Some((document, shot))) if !matches!(error.downcast_ref(), Some(Error::DeviceLost)) => {
                 state.messages.fail(Topic::Shot, &error);
                 state.document = document;
-                let drawn = self.show(&shot, state, false);
-                // The cause may be the window's size, which stays: measuring would never end.
-                self.measure_until = None;
+                // Unmeasured: the cause may be the window's size, which stays, and the window must rest.
+                let (set, _) = self.renderer.show(&shot)?;
                 self.renderer.settle()?;
-                drawn
+                (self.measuring, self.in_flight) = Default::default();
+                Ok(self.keep(set, &shot))
             }
             (Err(error), _) => Err(error),
         }
@@ -74,20 +79,41 @@ impl Picture {
         if let Some(drawn) = self.drawn.filter(|_| !changed && !running && !self.is_measuring()) {
             return Ok(drawn);
         }
-        let redrawn_only = self.drawn.take().is_none() && !changed;
+        self.drawn = None;
         let (set, earlier) = self.renderer.show(shot)?;
-        state.history.extend(earlier.filter(|_| !redrawn_only));
-        if changed || running {
-            self.measure_until = Some(Instant::now() + MEASURE_FOR);
-        } else if self.measure_until.take_if(|until| *until < Instant::now()).is_some() {
-            state.history.extend(self.renderer.settle()?);
+        if let Some(report) = earlier
+            && let Some(series) = self.in_flight.pop_front()
+        {
+            state.history.record(series, report);
         }
-        Ok(*self.drawn.insert(Drawn { set, size: shot.size, see_through: shot.is_see_through() }))
+        if changed {
+            state.history.begin(shot, state.clock.playing);
+        }
+        self.in_flight.push_back(state.history.series);
+        match &mut self.measuring {
+            _ if changed => self.measuring = Some((Instant::now() + MEASURE_FOR.0, MEASURE_FOR.1)),
+            Some((until, frames)) if *frames > 0 && Instant::now() < *until => *frames -= 1,
+            _ if running => {}
+            _ => self.settle(&mut state.history)?,
+        }
+        Ok(self.keep(set, shot))
+    }
+
+    fn keep(&mut self, set: vk::DescriptorSet, shot: &Shot) -> Drawn {
+        *self.drawn.insert(Drawn { set, size: shot.size, see_through: shot.is_see_through() })
+    }
+
+    fn settle(&mut self, history: &mut History) -> Result<()> {
+        if let Some((series, report)) = self.in_flight.pop_back().zip(self.renderer.settle()?) {
+            history.record(series, report);
+        }
+        (self.measuring, self.in_flight) = Default::default();
+        Ok(())
     }
 
     /// The shot's pixels, as `render` would write them.
     pub fn read(&mut self, shot: &Shot) -> Result<RgbaImage> {
-        self.drawn = None;
+        (self.drawn, self.in_flight) = Default::default();
         Ok(self.renderer.render(shot)?.image)
     }
 }

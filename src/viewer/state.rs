@@ -122,11 +122,11 @@ impl State {
                 (Part::Subject, Picture { scene, base: Some(path), ..none })
             }
         };
-        self.load(part, picture);
+        self.load(part, picture, Vec::new());
     }
 
     pub fn open_cube(&mut self) {
-        self.load(Part::Subject, Picture::default());
+        self.load(Part::Subject, Picture::default(), Vec::new());
     }
 
     pub fn use_pattern(&mut self, pattern: Pattern) {
@@ -154,19 +154,17 @@ impl State {
         true
     }
 
-    fn load(&mut self, part: Part, picture: Picture) {
-        let files = self.attempts[part as usize].take().filter(|it| it.picture == picture).map(|it| it.files);
+    fn load(&mut self, part: Part, picture: Picture, files: Vec<PathBuf>) {
         self.files.load(part, picture.clone());
-        self.attempts[part as usize] = Some(Attempt { picture, files: files.unwrap_or_default(), finished: false });
+        self.attempts[part as usize] = Some(Attempt { picture, files, finished: false });
     }
 
     fn reload(&mut self, part: Part, changed: &[PathBuf]) {
-        match &self.attempts[part as usize] {
-            Some(attempt) if touches(changed, &attempt.files) => self.load(part, attempt.picture.clone()),
-            _ if touches(changed, &self.document.files[part as usize]) => {
-                self.load(part, self.document.settings.picture.clone());
-            }
-            _ => {}
+        let (attempt, shown) = (self.attempts[part as usize].as_ref(), &self.document.files[part as usize]);
+        if let Some(attempt) = attempt.filter(|attempt| touches(changed, &attempt.files)) {
+            self.load(part, attempt.picture.clone(), attempt.files.clone());
+        } else if attempt.is_none_or(|attempt| attempt.finished) && touches(changed, shown) {
+            self.load(part, self.document.settings.picture.clone(), shown.clone());
         }
     }
 

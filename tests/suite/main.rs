@@ -8,3 +8,9 @@ mod minimal;
 // winit has no X11 on other systems.
 #[cfg(all(unix, not(target_vendor = "apple")))]
 mod swapchain;
+#[cfg(feature = "app")]
+mod viewer;
+#[cfg(feature = "app")]
+mod viewer_files;
+#[cfg(feature = "app")]
+mod viewer_rig;

@@ -14,7 +14,7 @@ pub fn show(ui: &mut Ui, history: &History, height: f32) {
     let (all, response) = ui.allocate_exact_size(size, Sense::hover());
     response.on_hover_text(
         "The dissolve's own passes, between GPU timestamps: the panel is not counted. \
-         The rows below give the median of each run of one technique.",
+         The rows below give each technique's median since anything else changed.",
     );
     let (plots, legend) = all.split_top_bottom_at_y(all.bottom() - legend_height);
     let (time, fragments) = plots.split_top_bottom_at_fraction(0.56);
@@ -24,7 +24,7 @@ pub fn show(ui: &mut Ui, history: &History, height: f32) {
     plot(ui, fragments, ["fragment invocations", &count], history, invocations);
 
     let (painter, font) = (ui.painter(), FontId::monospace(11.0));
-    for (index, run) in history.runs().iter().take(LEGEND_ROWS).enumerate() {
+    for (index, run) in history.comparison().take(LEGEND_ROWS).enumerate() {
         let y = legend.top() + 4.0 + (index as f32 + 0.5) * ROW_HEIGHT;
         let ink = if index == 0 { ui.visuals().strong_text_color() } else { ui.visuals().text_color() };
         painter.circle_filled(pos2(legend.left() + 5.0, y), 4.0, color(run.technique));

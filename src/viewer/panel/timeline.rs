@@ -3,6 +3,7 @@
 use egui::{Align, Button, DragValue, Layout, RichText, Slider, Ui};
 
 use crate::viewer::State;
+use crate::viewer::input::KEYS;
 use crate::{Moment, Script};
 
 pub fn show(ui: &mut Ui, state: &mut State) {
@@ -44,5 +45,9 @@ pub fn show(ui: &mut Ui, state: &mut State) {
         }
         (Moment::Progress(progress), _) => format!("progress {progress:.3}"),
     };
-    ui.label(RichText::new(readout).monospace().size(11.0));
+    egui::Sides::new().height(14.0).show(
+        ui,
+        |ui| ui.label(RichText::new(readout).monospace().size(11.0)),
+        |ui| ui.label(RichText::new("keys").size(11.0).underline()).on_hover_text(RichText::new(KEYS).monospace()),
+    );
 }

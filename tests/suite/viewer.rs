@@ -1,0 +1,246 @@
+//! The window of plain `dissolve`, driven from outside, under validation.
+
+use std::process::Command;
+use std::time::Duration;
+
+use image::{AnimationDecoder, Rgba, RgbaImage};
+
+use crate::support::{Running, Screen, Weston, repository, wait_until};
+use crate::viewer_rig::{Folder, PANEL, PROGRAM, Viewer};
+
+/// Places on a panel 540 pixels high.
+const TIMELINE_END: [u32; 2] = [306, 45];
+const RIM: [u32; 2] = [270, 164];
+const COPY_COMMAND: [u32; 2] = [60, 518];
+const EXPORT: [u32; 2] = [280, 518];
+
+fn lit(picture: &RgbaImage) -> usize {
+    picture.pixels().filter(|pixel| pixel.0 != [16, 18, 24, 255]).count()
+}
+
+#[test]
+fn with_no_panel_the_window_is_exactly_what_render_draws() {
+    let (screen, folder) = (Screen::start(), Folder::new());
+    std::fs::copy(repository("assets/shield.png"), folder.path("shield.png")).unwrap();
+    std::fs::copy(repository("assets/knot.obj"), folder.path("knot.obj")).unwrap();
+    for (options, window_defaults) in [
+        ("--progress 0.4", ""),
+        ("--look whiteout --threshold 0.45 --view overdraw --layers 3", ""),
+        ("shield.png --progress 0.3 --pad 9", "--background #101218"),
+        ("knot.obj --progress 0.5 --sweep up --view mask", ""),
+    ] {
+        let viewer = Viewer::open(&screen, &mut folder.dissolve(&format!("{options} --size 301x200 --no-panel")));
+        let expected = folder.render(&format!("{options} --size 301x200 --technique discard {window_defaults}"));
+        assert_eq!(viewer.window.screenshot().dimensions(), (301, 200));
+        viewer.wait_for(&expected, options);
+        viewer.quit();
+    }
+}
+
+#[test]
+fn the_cube_dissolves_in_a_loop_and_the_title_says_what_it_costs() {
+    let (screen, folder) = (Screen::start(), Folder::new());
+    let whole = lit(&folder.render("--size 160x120 --progress 0"));
+    let viewer = Viewer::open(&screen, &mut folder.dissolve("--size 160x120 --no-panel"));
+    let shown = || lit(&viewer.window.screenshot());
+    wait_until("most of the cube", || shown() > whole * 3 / 4);
+    wait_until("the cube to dissolve", || shown() < whole / 4);
+    wait_until("the animation to loop", || shown() > whole * 3 / 4);
+    let title = viewer.window.title();
+    let (time, device) = title.split_once(" ms with discard on ").expect(&title);
+    assert!(time.rsplit(' ').next().unwrap().parse::<f64>().unwrap() > 0.0 && !device.is_empty(), "{title}");
+    viewer.window.press("t");
+    wait_until("the next technique", || viewer.window.title().contains(" ms with demote on "));
+    viewer.quit();
+}
+
+#[test]
+fn once_stops_with_nothing_left() {
+    let (screen, folder) = (Screen::start(), Folder::new());
+    let viewer = Viewer::open(&screen, &mut folder.dissolve("--size 160x120 --no-panel --once --duration 0.3"));
+    viewer.wait_until_idle();
+    assert_eq!(lit(&viewer.window.screenshot()), 0);
+    viewer.quit();
+}
+
+#[test]
+fn keys_change_the_look_scrub_hide_the_panel_and_save_screenshots() {
+    let (screen, folder) = (Screen::start(), Folder::new());
+    let viewer = Viewer::open(&screen, &mut folder.dissolve("--size 200x150 --progress 0.4"));
+    assert_eq!(viewer.window.screenshot().dimensions(), (200 + PANEL, 150));
+    viewer
+        .wait_for(&folder.render("--size 200x150 --progress 0.4 --technique discard"), "the picture beside the panel");
+    ["l", "Right", "Right", "Left", "h"].into_iter().for_each(|key| viewer.window.press(key));
+    let expected = folder.render("--size 520x150 --progress 0.42 --look whiteout --technique discard");
+    viewer.wait_for(&expected, "the keys' changes");
+
+    std::fs::write(folder.path("dissolve.png"), "mine").unwrap();
+    viewer.window.press("s");
+    assert!(folder.picture("dissolve-2.png") == expected);
+    assert_eq!(std::fs::read(folder.path("dissolve.png")).unwrap(), b"mine");
+    viewer.wait_for(&expected, "the notice to go");
+    viewer.quit();
+}
+
+#[test]
+fn the_copied_command_renders_the_same_pixels_from_any_folder() {
+    let (screen, folder, elsewhere) = (Screen::start(), Folder::new(), Folder::new());
+    let awkward = "it's a \"$HOME\" `mask`; é.png";
+    std::fs::copy(repository("assets/noise.png"), folder.path(awkward)).unwrap();
+    let viewer =
+        Viewer::open(&screen, folder.dissolve("--size 240x540 --progress 0.3 --reverse").args(["--noise", awkward]));
+    let mut seen = vec![viewer.beside_the_panel()];
+    let mut expect_change = |what: &str| {
+        wait_until(what, || !seen.contains(&viewer.beside_the_panel()));
+        viewer.wait_until_idle();
+        seen.push(viewer.beside_the_panel());
+    };
+    viewer.click_panel(RIM);
+    expect_change("the panel to change the look");
+    viewer.point(
+        [100, 300],
+        "mousedown 1 sleep 0.2 mousemove_relative 40 20 sleep 0.2 mousemove_relative 9 9 sleep 0.2 mouseup 1",
+    );
+    expect_change("a drag to orbit");
+    viewer.point([100, 300], "click 4");
+    expect_change("the wheel to zoom");
+    viewer.click_panel([130, TIMELINE_END[1]]);
+    expect_change("the timeline to scrub");
+    viewer.click_panel(COPY_COMMAND);
+
+    wait_until("the command", || viewer.program.stdout().ends_with('\n'));
+    let line = crate::support::poll("the clipboard", || {
+        let pasted = screen.spawn(Command::new("xclip").args(["-o", "-selection", "clipboard"])).finish();
+        pasted.status.success().then_some(pasted.stdout).ok_or(pasted.stderr)
+    });
+    assert!(line.starts_with("dissolve render ") && line.contains("--look rim") && line.contains("--eye"), "{line}");
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &format!("dissolve() {{ \"$0\" \"$@\" --validate; }}; {line}"), PROGRAM]);
+    Running::start(shell.current_dir(elsewhere.path(""))).finish().assert_validated();
+    assert!(elsewhere.picture("dissolve.png") == *seen.last().unwrap(), "{line}");
+    viewer.quit();
+}
+
+#[test]
+fn export_writes_the_whole_animation_and_replaces_nothing() {
+    let (screen, folder) = (Screen::start(), Folder::new());
+    std::fs::write(folder.path("dissolve.gif"), "mine").unwrap();
+    let options = "--size 100x540 --duration 0.2 --look rim";
+    let viewer = Viewer::open(&screen, &mut folder.dissolve(&format!("{options} --progress 0.5")));
+    viewer.click_panel(EXPORT);
+    wait_until("the export", || viewer.program.stdout().contains("dissolve-2.gif"));
+    viewer.quit();
+
+    let render = format!("render {options} --technique discard -o expected.gif");
+    Running::start(&mut folder.dissolve(&render)).finish().assert_validated();
+    let [exported, expected, older] =
+        ["dissolve-2.gif", "expected.gif", "dissolve.gif"].map(|name| std::fs::read(folder.path(name)).unwrap());
+    assert!(exported == expected && older == b"mine");
+    assert_eq!(image::codecs::gif::GifDecoder::new(std::io::Cursor::new(exported)).unwrap().into_frames().count(), 5);
+}
+
+#[test]
+fn a_see_through_background_is_shown_over_a_chequerboard() {
+    let (screen, folder) = (Screen::start(), Folder::new());
+    let viewer =
+        Viewer::open(&screen, &mut folder.dissolve("--size 64x48 --no-panel --progress 1 --background transparent"));
+    let grey = |x: u32, y: u32| if (x / 16 + y / 16).is_multiple_of(2) { 41 } else { 56 };
+    let board = RgbaImage::from_fn(64, 48, |x, y| Rgba([grey(x, y), grey(x, y), grey(x, y), 255]));
+    viewer.wait_for(&board, "the chequerboard");
+    viewer.quit();
+}
+
+#[test]
+fn the_picture_is_right_after_a_storm_of_resizes() {
+    let (screen, folder) = (Screen::start(), Folder::new());
+    let options = "--scene sprite --pad 20 --progress 0.4 --background navy";
+    let viewer = Viewer::open(&screen, &mut folder.dissolve(&format!("{options} --size 200x200")));
+    let mut random = fastrand::Rng::with_seed(7);
+    for (width, height) in (0..40).map(|_| (random.u32(1..900), random.u32(1..700))).chain([(PANEL, 300), (1, 1)]) {
+        viewer.window.resize(width, height);
+    }
+    viewer.wait_until_idle();
+    viewer.window.resize(PANEL + 333, 222);
+    viewer.wait_for(&folder.render(&format!("{options} --size 333x222 --technique discard")), "the last size");
+    assert!(!viewer.quit().stderr.contains("error:"));
+}
+
+#[test]
+fn a_paused_window_uses_no_processor_time() {
+    let (screen, folder) = (Screen::start(), Folder::new());
+    let viewer = Viewer::open(&screen, &mut folder.dissolve("--size 200x540"));
+    assert!(!viewer.rests_for(Duration::from_secs(1)), "it should be playing");
+    viewer.window.press("space");
+    viewer.click_panel(TIMELINE_END);
+    wait_until("the timeline's end", || lit(&viewer.beside_the_panel()) == 0);
+    wait_until("two seconds of rest", || viewer.rests_for(Duration::from_secs(2)));
+    viewer.window.press("space");
+    wait_until("it to play again", || lit(&viewer.beside_the_panel()) > 0);
+    viewer.quit();
+}
+
+#[test]
+fn a_minimised_window_rests_and_plays_on_once_restored() {
+    let (screen, folder) = (Screen::with_window_manager(), Folder::new());
+    let viewer = Viewer::open(&screen, &mut folder.dissolve("--size 200x200"));
+    viewer.window.xdotool("windowminimize", &[]);
+    wait_until("a second of rest", || viewer.rests_for(Duration::from_secs(1)));
+    viewer.window.xdotool("windowactivate", &[]);
+    for _ in 0..5 {
+        let before = viewer.beside_the_panel();
+        wait_until("frames to flow again", || viewer.beside_the_panel() != before);
+    }
+    viewer.quit();
+}
+
+#[test]
+fn the_panel_doubles_on_a_dense_display_and_the_picture_keeps_its_size() {
+    let (screen, folder) = (Screen::start(), Folder::new());
+    // Through `env`, since the screen sets this variable itself.
+    let mut command = Command::new("env");
+    command.args(["WINIT_X11_SCALE_FACTOR=2", PROGRAM, "--validate", "--size", "200x300", "--progress", "0.4"]);
+    let viewer = Viewer::open(&screen, &mut command);
+    viewer.wait_for(&folder.render("--size 200x300 --progress 0.4 --technique discard"), "the picture");
+    assert_eq!(viewer.window.screenshot().dimensions(), (200 + 2 * PANEL, 300));
+    viewer.quit();
+}
+
+#[test]
+fn on_wayland_it_draws_as_many_frames_as_asked_even_of_a_held_moment() {
+    let (weston, folder) = (Weston::start(), Folder::new());
+    let mut command = folder.dissolve("--size 200x150 --progress 0.5 --frames 40");
+    let run = weston.spawn(command.env("WAYLAND_DEBUG", "client")).finish();
+    run.assert_validated();
+    // The protocol's log names the window's surface, and has a line for each buffer handed to it.
+    let made = run.stderr.lines().find(|line| line.contains(".get_xdg_surface(")).unwrap();
+    let surface = made.rsplit(' ').next().unwrap().trim_end_matches(')');
+    assert_eq!(run.stderr.matches(&format!("{surface}.attach(wl_buffer")).count(), 40, "{}", run.stderr);
+}
+
+#[test]
+fn what_cannot_be_drawn_at_the_start_is_an_ordinary_error() {
+    let (screen, folder) = (Screen::start(), Folder::new());
+    RgbaImage::from_pixel(8, 8, Rgba([9; 4])).save(folder.path("flat.png")).unwrap();
+    std::fs::copy(repository("assets/knot.obj"), folder.path("knot.obj")).unwrap();
+    for (options, status, named) in [
+        ("missing.png", 1, "missing.png"),
+        ("--noise flat.png", 1, "flat.png"),
+        ("knot.obj --technique cells", 1, "cells"),
+        ("--progress 2", 2, "--progress"),
+        ("--duration 0", 2, "--duration"),
+    ] {
+        let run = screen.spawn(&mut folder.dissolve(options)).finish();
+        let last = run.stderr.lines().last().unwrap();
+        assert!(run.status.code() == Some(status) && last.starts_with("error: ") && last.contains(named), "{run:?}");
+        assert!(!run.stderr.contains("validation: ["), "{run:?}");
+    }
+}
+
+#[test]
+fn a_display_that_has_gone_counts_as_none() {
+    let (weston, folder) = (Weston::start(), Folder::new());
+    let mut command = Command::new("env");
+    command.arg(format!("WAYLAND_DISPLAY={}", folder.path("gone").display())).args([PROGRAM, "--validate"]);
+    let run = weston.spawn(&mut command).finish();
+    assert!(run.status.code() == Some(1) && run.stderr.contains("there is no display"), "{run:?}");
+}
