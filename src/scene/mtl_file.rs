@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use glam::{DVec3, Vec2, Vec3};
+use image::{Rgba, RgbaImage, imageops};
 
+use super::mesh::is_opaque;
 use super::{Sources, is_remote, obj_text};
 use crate::{Error, Result};
 
@@ -15,6 +17,36 @@ pub struct Surface {
     pub transparency: f32,
     /// The texture's file, and how it is laid.
     pub texture: Option<(PathBuf, TextureMap)>,
+    /// The same for the image that gives it its alpha.
+    pub stencil: Option<(PathBuf, TextureMap)>,
+}
+
+impl Surface {
+    /// How its images are laid.
+    pub fn map(&self) -> Option<&TextureMap> {
+        self.texture.as_ref().or(self.stencil.as_ref()).map(|(_, map)| map)
+    }
+
+    /// The files of its texture and of its stencil.
+    pub fn files(&self) -> [Option<&Path>; 2] {
+        [&self.texture, &self.stencil].map(|image| image.as_ref().map(|(file, _)| file.as_path()))
+    }
+
+    /// The texture, with the stencil as its alpha.
+    pub fn image(&self, sources: &mut Sources) -> Result<RgbaImage> {
+        let [texture, stencil] = self.files();
+        let mut read = |file: Option<&Path>| file.map(|file| sources.image(file).map(|it| it.into_rgba8())).transpose();
+        // Naming the texture again only says that its alpha counts.
+        let (texture, stencil) = (read(texture)?, read(stencil.filter(|_| stencil != texture))?);
+        let (width, height) = stencil.as_ref().map_or((1, 1), RgbaImage::dimensions);
+        let mut image = texture.unwrap_or_else(|| RgbaImage::from_pixel(width, height, Rgba([255; 4])));
+        if let Some(stencil) = stencil {
+            let channel = if is_opaque(&stencil) { 0 } else { 3 };
+            let stencil = imageops::resize(&stencil, image.width(), image.height(), imageops::Triangle);
+            image.pixels_mut().zip(stencil.pixels()).for_each(|(pixel, stencil)| pixel[3] = stencil[channel]);
+        }
+        Ok(image)
+    }
 }
 
 /// Models are often passed on without their MTL, and their shape is still worth drawing. So a file
@@ -32,16 +64,18 @@ pub fn read(path: &Path, sources: &mut Sources) -> Result<Option<Vec<Surface>>> 
     let (materials, _) = tobj::load_mtl_buf(&mut text.as_bytes())
         .map_err(|error| Error::file(path, format!("it is not a valid MTL file ({error})")))?;
     let surface = |source: tobj::Material| {
-        let map = source.diffuse_texture.as_deref().map(TextureMap::parse);
+        let [texture, stencil] = [source.diffuse_texture, source.dissolve_texture]
+            .map(|line| line.as_deref().map(TextureMap::parse).map(|map| (locate(path, &map.name), map)));
         let color = source.diffuse.map(|color| DVec3::from(color).as_vec3());
         // Some exporters write Tr the other way round, and nobody means a wholly invisible material.
         let tr = source.unknown_param.get("Tr").and_then(|value| value.parse().ok()).filter(|&tr: &f32| tr < 1.0);
         Surface {
             name: source.name,
             // Beside a texture, exporters write any grey, black included. Only a colour is meant.
-            color: color.filter(|color| map.is_none() || color.min_element() < color.max_element()),
+            color: color.filter(|color| texture.is_none() || color.min_element() < color.max_element()),
             transparency: source.dissolve.map(|opacity| 1.0 - opacity as f32).or(tr).unwrap_or(0.0),
-            texture: map.map(|map| (locate(path, &map.name), map)),
+            texture,
+            stencil,
         }
     };
     Ok(Some(materials.into_iter().map(surface).collect()))
@@ -55,21 +89,23 @@ pub fn locate(from: &Path, name: &str) -> PathBuf {
     if is_remote(name) || (!written.exists() && beside.is_file()) { beside } else { written }
 }
 
-/// A `map_Kd` line: options, then a file name that may hold spaces.
+/// A `map_Kd` or `map_d` line: options, then a file name that may hold spaces.
 #[derive(Debug, PartialEq)]
 pub struct TextureMap {
     name: String,
     pub scale: Vec2,
     pub offset: Vec2,
+    pub clamp: bool,
 }
 
 impl TextureMap {
     fn parse(line: &str) -> Self {
-        let (mut scale, mut offset) = (Vec2::ONE, Vec2::ZERO);
+        let (mut scale, mut offset, mut clamp) = (Vec2::ONE, Vec2::ZERO, false);
         let mut rest = line.trim();
         while let Some((option, after)) = rest.split_once(char::is_whitespace).filter(|(word, _)| word.starts_with('-'))
         {
             rest = after.trim_start();
+            clamp |= option == "-clamp" && rest.starts_with("on");
             let mut values = Vec::new();
             // Every option has one argument; any more are numbers.
             while let Some((word, after)) = rest.split_once(char::is_whitespace) {
@@ -91,7 +127,7 @@ impl TextureMap {
                 _ => {}
             }
         }
-        Self { name: rest.trim_matches('"').replace('\\', "/"), scale, offset }
+        Self { name: rest.trim_matches('"').replace('\\', "/"), scale, offset, clamp }
     }
 }
 
@@ -104,7 +140,12 @@ mod tests {
         let map = TextureMap::parse(r"-clamp on -s 2 3 1 -o 0.5 -bm 1 maps\old 2 wall.png");
         assert_eq!(
             map,
-            TextureMap { name: "maps/old 2 wall.png".into(), scale: Vec2::new(2.0, 3.0), offset: Vec2::new(0.5, 0.0) }
+            TextureMap {
+                name: "maps/old 2 wall.png".into(),
+                scale: Vec2::new(2.0, 3.0),
+                offset: Vec2::new(0.5, 0.0),
+                clamp: true
+            }
         );
         assert_eq!(TextureMap::parse("1 a.png").name, "1 a.png");
     }

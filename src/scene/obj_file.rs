@@ -1,7 +1,7 @@
 //! Wavefront OBJ files.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use glam::{DVec2, DVec3, Vec2, Vec3};
 
@@ -17,25 +17,25 @@ pub fn read(path: &Path, with_textures: bool, sources: &mut Sources) -> Result<M
     let origin = parts.first().map_or(DVec3::ZERO, |part| DVec3::from_slice(&part.positions));
 
     let (mut mesh, plain) = (Mesh::default(), Surface::default());
-    let mut loaded = HashMap::<PathBuf, usize>::new();
+    let mut loaded = HashMap::new();
     for group in parts.chunk_by(|a, b| a.material_id == b.material_id) {
         let surface = group[0].material_id.map_or(&plain, |index| &surfaces[index]);
-        let file = surface.texture.as_ref().map(|(file, _)| file).filter(|_| with_textures);
-        if let Some(file) = file.filter(|file| !loaded.contains_key(*file)) {
-            let pixels = sources.image(file).map_err(|error| Error::file(path, error.in_model("texture")))?;
-            loaded.insert(file.clone(), mesh.images.len());
-            mesh.images.push(pixels.into_rgba8());
+        let files = surface.files();
+        if with_textures && surface.map().is_some() && !loaded.contains_key(&files) {
+            loaded.insert(files, mesh.images.len());
+            mesh.images.push(surface.image(sources).map_err(|error| Error::file(path, error.in_model("texture")))?);
         }
         let color = match surface.color {
             Some(color) if with_textures => color,
-            _ if file.is_some() || !with_textures => Vec3::ONE,
+            _ if surface.texture.is_some() || !with_textures => Vec3::ONE,
             _ => Vec3::splat(0.7),
         };
         for part in group {
             mesh.add_part(vertices(part, origin, surface, color), triangulate(part).into_iter(), mesh.materials.len());
         }
+        let image = loaded.get(&files).copied();
+        let sampling = if surface.map().is_some_and(|map| map.clamp) { Sampling::CLAMPED } else { Sampling::REPEATED };
         // OBJ has no rule for which side is the front.
-        let (image, sampling) = (file.map(|file| loaded[file]), Sampling::REPEATED);
         mesh.materials.push(Material { image, sampling, alpha: Alpha::Blend, double_sided: true, lit: true });
     }
     Ok(mesh)
@@ -68,7 +68,7 @@ fn vertices(part: &tobj::Mesh, origin: DVec3, surface: &Surface, color: Vec3) ->
     let vector = move |values: &[f64], i| (values.len() == 3 * count).then(|| DVec3::from_slice(&values[3 * i..]));
     (0..count).map(move |i| {
         let uv = (part.texcoords.len() == 2 * count).then(|| DVec2::from_slice(&part.texcoords[2 * i..]).as_vec2());
-        let uv = uv.map(|uv| surface.texture.as_ref().map_or(uv, |(_, map)| uv * map.scale + map.offset));
+        let uv = uv.map(|uv| surface.map().map_or(uv, |map| uv * map.scale + map.offset));
         let painted = vector(&part.vertex_color, i).filter(|it| it.is_finite()).map(|it| from_srgb(it.as_vec3()));
         Vertex {
             position: (DVec3::from_slice(&part.positions[3 * i..]) - origin).as_vec3(),

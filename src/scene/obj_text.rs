@@ -63,6 +63,7 @@ pub fn tidy_mtl(bytes: &[u8]) -> (String, Vec<String>) {
             ("d", [.., opacity]) => push_line(&mut tidy, "d", [opacity]),
             ("tr", [transparency, ..]) => push_line(&mut tidy, "Tr", [transparency]),
             ("map_kd", _) if !rest.is_empty() => push_line(&mut tidy, "map_Kd", &[rest]),
+            ("map_d", _) if !rest.is_empty() => push_line(&mut tidy, "map_d", &[rest]),
             _ => {}
         }
         if keyword.starts_with("map_") || ["bump", "norm", "disp", "decal", "refl"].contains(&keyword.as_str()) {
