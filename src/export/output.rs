@@ -26,7 +26,10 @@ pub fn remove_unfinished_on_interrupt() -> Result<()> {
             let _ = fs::remove_file(path).or_else(|_| fs::remove_dir_all(path));
         }
         eprintln!("\ninterrupted");
-        std::process::exit(130);
+        // Not `process::exit`: it would run the driver's and the layer's destructors while another
+        // thread is still calling them.
+        // SAFETY: `_exit` has no preconditions.
+        unsafe { libc::_exit(130) }
     })?)
 }
 
@@ -109,7 +112,13 @@ fn hidden() -> tempfile::Builder<'static, 'static> {
 }
 
 pub(super) fn check_replaceable(path: &Path, inputs: &[PathBuf]) -> Result<()> {
-    let Ok(older) = fs::metadata(path) else { return Ok(()) };
+    let older = match fs::metadata(path) {
+        Ok(older) => older,
+        Err(error) if error.kind() == ErrorKind::InvalidFilename => {
+            bail!("{}: {}. Choose another name", cannot_write(path), error.kind())
+        }
+        Err(_) => return Ok(()),
+    };
     let reason = match () {
         _ if older.is_dir() => "it is a folder",
         _ if !older.is_file() => "it is not a regular file",
