@@ -2,9 +2,19 @@
 
 pub mod support;
 
+#[cfg(feature = "app")]
+mod bad_input;
 mod canaries;
 mod docs;
+#[cfg(feature = "app")]
+mod export;
+#[cfg(feature = "app")]
+mod images;
 mod minimal;
+#[cfg(feature = "app")]
+mod models;
+#[cfg(feature = "app")]
+mod progress;
 // winit has no X11 on other systems.
 #[cfg(all(unix, not(target_vendor = "apple")))]
 mod swapchain;

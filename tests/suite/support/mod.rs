@@ -1,6 +1,9 @@
 //! What the tests share: validation, picture comparison, child processes and displays.
 
 mod display;
+mod drawing;
+#[cfg(feature = "app")]
+mod folder;
 mod picture;
 mod process;
 mod vulkan;
@@ -10,6 +13,9 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 pub use display::{Screen, Weston, Window};
+pub use drawing::{draw_each, oval};
+#[cfg(feature = "app")]
+pub use folder::Folder;
 pub use picture::{Difference, assert_matches, reference};
 pub use process::{Finished, Running, minimal_example};
 pub use vulkan::{layer_version, messages, open_device, validated, wanted_device};
