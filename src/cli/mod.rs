@@ -4,6 +4,7 @@ mod destination;
 mod devices;
 mod profile;
 mod render;
+mod report;
 mod window;
 
 use std::io::Write;
@@ -47,6 +48,8 @@ enum Command {
     Render(Box<render::Arguments>),
     /// Measure what discard costs on this device; no display is needed
     Profile(Box<profile::Arguments>),
+    /// Set saved profiles side by side, in one page
+    Report(report::Arguments),
     /// List each Vulkan device, and what it lacks
     Devices(Machine),
     /// Print a shell's completion script
@@ -114,6 +117,7 @@ fn run(arguments: Arguments) -> Result<()> {
         None => arguments.machine.watch(|machine| window::run(&arguments.settings, !arguments.no_panel, machine)),
         Some(Command::Render(render)) => render.machine.watch(|_| render::run(&render)),
         Some(Command::Profile(profile)) => profile.machine.watch(|_| profile::run(&profile)),
+        Some(Command::Report(report)) => report::run(&report),
         Some(Command::Devices(machine)) => machine.watch(devices::list),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

@@ -1,13 +1,14 @@
 //! `dissolve profile`.
 
 use std::ffi::OsString;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::destination::{Destination, is_same_place};
-use super::{Machine, load};
+use super::destination::{Destination, is_same_place, is_standard_output};
+use super::{Machine, load, print};
 use crate::Shot;
 use crate::profile::{self, Axes, Experiment, Run, Settings};
 use crate::settings::{Picture, Usage};
@@ -29,6 +30,12 @@ pub struct Arguments {
     /// Save the run, for `dissolve report` or a script; - is standard output
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
+    /// Save one line for each case, for a spreadsheet
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+    /// Save one self-contained page, with charts and the frames
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
     #[command(flatten)]
     picture: Picture,
     #[command(flatten)]
@@ -56,18 +63,28 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let settings = arguments.settings(&picture, &shot);
     let run = Experiment::on(&mut renderer)?.run(&groups, arguments.samples, settings, done)?;
 
-    for (destination, format) in destinations {
-        destination.fill(&format(&run)?)?;
-    }
+    // One output that fails, a closed pipe for instance, must not cost the others.
+    let summary = profile::summary(&run, arguments.axes.is_designed());
+    let printed = if outputs.iter().any(|(name, _)| is_standard_output(name)) {
+        writeln!(std::io::stderr(), "{summary}").map_err(Into::into)
+    } else {
+        print(summary)
+    };
+    let mut outcomes: Vec<_> = destinations.into_iter().map(|(to, format)| to.fill(&format(&run)?)).collect();
+    outcomes.push(printed);
     if let Some(cause) = run.incomplete {
         bail!("{cause}. What was measured until then has been kept");
     }
-    Ok(())
+    outcomes.into_iter().collect()
 }
 
 impl Arguments {
     fn outputs(&self) -> Result<Vec<(&Path, Format)>, Usage> {
-        let all: [(_, Format); _] = [(&self.json, Run::json)];
+        let all: [(_, Format); _] = [
+            (&self.json, Run::json),
+            (&self.csv, profile::csv),
+            (&self.html, |run| profile::page(std::slice::from_ref(run))),
+        ];
         let named: Vec<_> = all.into_iter().filter_map(|(name, format)| Some((name.as_deref()?, format))).collect();
         for (index, (name, _)) in named.iter().enumerate() {
             if named[..index].iter().any(|(earlier, _)| is_same_place(earlier, name)) {
@@ -86,6 +103,8 @@ impl Arguments {
             scene: format!("{:?}", shot.scene).to_lowercase(),
             size: shot.size,
             picture: picture.arguments().into_iter().map(text).collect(),
+            material: format!("{:08x}", crc32fast::hash(include_bytes!("../../shaders/material.glsl"))),
+            samples: self.samples,
             validation: self.machine.validate,
             debug_build: cfg!(debug_assertions),
         }

@@ -133,10 +133,12 @@ fn designed() -> Vec<(Workload, Vec<Technique>)> {
         (Workload { msaa: Some(4), ..at(0.5, 1, 0) }, vec![Opaque, Discard, Technique::Coverage]),
         // The shading saved as more is dropped.
         (at(0.0, 1, SHADING), vec![]),
+        (at(0.25, 1, SHADING), vec![]),
         (at(0.5, 1, SHADING), vec![]),
-        (at(0.9, 1, SHADING), vec![]),
+        (at(0.75, 1, SHADING), vec![]),
+        (at(1.0, 1, SHADING), vec![]),
         // The techniques under overdraw.
-        (at(0.5, 3, SHADING), vec![]),
+        (at(0.5, 4, SHADING), vec![]),
         (at(0.5, 8, SHADING), vec![]),
         // Early depth rejection: nothing is dropped, and only the order changes.
         (at(0.0, 8, SHADING), vec![Opaque, Discard]),

@@ -4,12 +4,14 @@ use std::collections::HashMap;
 
 use super::cases::Group;
 use super::census::Census;
+use super::findings::findings;
+use super::frames::Frames;
 use super::run::{Device, More, Row, Run, SCHEMA, Settings};
 use super::sampling::{Sample, Sampler, Series, Stopwatch};
 use super::statistics::Interval;
 use crate::render::goes_far_first;
 use crate::vulkan::Adapter;
-use crate::{Error, Moment, Order, Renderer, Result, Shot, Technique};
+use crate::{Error, Look, Moment, Order, Renderer, Result, Shot, Technique};
 
 /// How long a GPU is kept busy before the first round, for its clocks to rise.
 const WARM_UP_MS: f64 = 1000.0;
@@ -44,12 +46,22 @@ struct Case {
     empty: usize,
 }
 
+/// All that a frame's time depends on when nothing is drawn.
+#[derive(PartialEq, Eq, Hash)]
+struct EmptyPass {
+    msaa: u32,
+    clears_depth: bool,
+    /// Glow is blurred over the area that all the layers cover.
+    glowing_layers: Option<u32>,
+}
+
 pub struct Experiment<'a> {
     renderer: &'a mut Renderer,
     sampler: Sampler<Work>,
     cases: Vec<Case>,
-    /// The series of each kind of empty pass, by its samples a pixel and whether it clears depth.
-    empties: HashMap<(u32, bool), usize>,
+    frames: Frames,
+    /// The series of each kind of empty pass, once it has one.
+    empties: HashMap<EmptyPass, usize>,
 }
 
 impl<'a> Experiment<'a> {
@@ -59,7 +71,7 @@ impl<'a> Experiment<'a> {
             return Err(no_timestamps(adapter));
         }
         let sampler = Sampler::new(adapter.properties.limits.timestamp_period.into(), 0);
-        Ok(Self { renderer, sampler, cases: Vec::new(), empties: HashMap::new() })
+        Ok(Self { renderer, sampler, cases: Vec::new(), frames: Frames::default(), empties: HashMap::new() })
     }
 
     /// Measures for so many `rounds`, and tells `done` the share finished. If the device is lost,
@@ -72,7 +84,9 @@ impl<'a> Experiment<'a> {
         let groups = self.cases.chunk_by(|a, b| a.group == b.group);
         let results = groups.flat_map(|cases| compared(cases.iter().map(|case| self.row(case)).collect())).collect();
         let device = Device::of(self.renderer.adapter());
-        Ok(Run { schema: SCHEMA, device, settings, incomplete, findings: Vec::new(), results })
+        let run =
+            Run { schema: SCHEMA, device, settings, incomplete, findings: Vec::new(), results, frames: self.frames };
+        Ok(Run { findings: findings(&run), ..run })
     }
 
     fn measure(&mut self, groups: &[Group], rounds: Option<u32>, done: impl Fn(f64)) -> Result<()> {
@@ -93,16 +107,22 @@ impl<'a> Experiment<'a> {
         for technique in group.techniques(self.renderer.adapter()) {
             let shot = Shot { technique, ..group.shot.clone() };
             let own = if technique == Technique::Discard { None } else { Some(self.renderer.count(&shot)?) };
-            let census = Census::of(own.as_ref().unwrap_or(&discard), &discard);
+            let counts = own.as_ref().unwrap_or(&discard);
+            let census = Census::of(counts, &discard);
             let empty = self.empty_pass(&shot, census.report.technique)?;
-            let series = self.sampler.add(Work { shot, empty: false }, self.renderer)?;
+            let series = self.sampler.add(Work { shot: shot.clone(), empty: false }, self.renderer)?;
+            self.frames.offer(self.cases.len(), &shot, &counts.frame.image, census.pixels_differing);
             self.cases.push(Case { group: index, census, series, empty });
         }
         Ok(())
     }
 
     fn empty_pass(&mut self, shot: &Shot, used: Technique) -> Result<usize> {
-        let kind = (shot.msaa, shot.scene.sprite_size().is_none() || shot.layers > 1 || used == Technique::Prepass);
+        let kind = EmptyPass {
+            msaa: shot.msaa,
+            clears_depth: shot.scene.sprite_size().is_none() || shot.layers > 1 || used == Technique::Prepass,
+            glowing_layers: (shot.style.look == Look::Burn && shot.style.glow > 0.0).then_some(shot.layers),
+        };
         if let Some(&series) = self.empties.get(&kind) {
             return Ok(series);
         }
@@ -148,7 +168,7 @@ impl<'a> Experiment<'a> {
 }
 
 /// One group's rows, each set against the group's first `opaque` and first `discard`.
-pub(super) fn compared(mut rows: Vec<Row>) -> Vec<Row> {
+fn compared(mut rows: Vec<Row>) -> Vec<Row> {
     let baselines = [Technique::Opaque, Technique::Discard].map(|it| rows.iter().position(|row| row.is(it)));
     for index in 0..rows.len() {
         let against = |baseline: Option<usize>| Some(rows[index].against(&rows[baseline.filter(|&it| it != index)?]));

@@ -10,9 +10,11 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
+use super::condition::Condition;
+use super::frames::Frames;
 use super::statistics::{Difference, Interval, Rounds};
 use crate::vulkan::Adapter;
-use crate::{Order, Technique};
+use crate::{Moment, Order, Technique};
 
 pub const SCHEMA: u64 = 1;
 
@@ -28,6 +30,9 @@ pub struct Run {
     #[serde(default)]
     pub findings: Vec<Finding>,
     pub results: Vec<Row>,
+    /// Only a fresh run has them.
+    #[serde(skip)]
+    pub frames: Frames,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -40,7 +45,7 @@ pub struct Device {
     pub timestamp_valid_bits: u32,
     /// For a CPU rasteriser, the processors that it could use.
     #[serde(default)]
-    pub cpu_threads: Option<usize>,
+    pub processors: Option<usize>,
 }
 
 /// What it takes to repeat the run.
@@ -53,6 +58,10 @@ pub struct Settings {
     pub size: [u32; 2],
     /// FILE and the picture's options, `profile`'s defaults included.
     pub picture: Vec<String>,
+    /// The CRC-32 of shaders/material.glsl, which users replace.
+    pub material: String,
+    /// `--samples`, if it was given.
+    pub samples: Option<u32>,
     pub validation: bool,
     pub debug_build: bool,
 }
@@ -60,7 +69,12 @@ pub struct Settings {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Finding {
     pub topic: String,
+    /// The answer in a few words; `text` gives the numbers.
+    pub answer: String,
     pub text: String,
+    /// The indices of the results that it rests on.
+    #[serde(default)]
+    pub rows: Vec<usize>,
 }
 
 /// One case. docs/profiling.md defines each field.
@@ -124,6 +138,11 @@ impl Run {
         read().with_context(|| format!("cannot use {}", path.display()))
     }
 
+    /// The results, in runs that differ only in their technique.
+    pub fn groups(&self) -> impl Iterator<Item = &[Row]> {
+        self.results.chunk_by(|a, b| a.condition() == b.condition())
+    }
+
     pub fn json(&self) -> Result<Vec<u8>> {
         Ok((serde_json::to_string_pretty(self)? + "\n").into())
     }
@@ -137,12 +156,25 @@ impl Device {
             driver: adapter.driver.clone(),
             timestamp_period_ns: adapter.properties.limits.timestamp_period.into(),
             timestamp_valid_bits: adapter.timestamp_valid_bits,
-            cpu_threads: std::thread::available_parallelism().ok().filter(|_| adapter.is_cpu()).map(usize::from),
+            processors: std::thread::available_parallelism().ok().filter(|_| adapter.is_cpu()).map(usize::from),
         }
     }
 }
 
 impl Row {
+    pub fn condition(&self) -> Condition<'_> {
+        let moment = match self.progress {
+            Some(progress) if !self.more.threshold_given => Moment::Progress(progress),
+            _ => Moment::Threshold(self.threshold),
+        };
+        Condition { moment, layers: self.layers, order: &self.order, shading: self.shading, msaa: self.msaa }
+    }
+
+    /// The time less the empty pass.
+    pub fn net_ms(&self) -> Interval {
+        self.gpu_ms.map(|ms| (ms - self.empty_ms).max(0.0))
+    }
+
     pub fn is(&self, technique: Technique) -> bool {
         self.technique == technique.to_string()
     }

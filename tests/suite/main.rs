@@ -14,6 +14,10 @@ mod minimal;
 #[cfg(feature = "app")]
 mod models;
 #[cfg(feature = "app")]
+mod profile;
+#[cfg(feature = "app")]
+mod profile_report;
+#[cfg(feature = "app")]
 mod progress;
 // winit has no X11 on other systems.
 #[cfg(all(unix, not(target_vendor = "apple")))]

@@ -1,0 +1,28 @@
+//! What a reader must know before trusting a run's findings.
+
+use super::run::Run;
+use super::statistics::FEWEST_FOR_AN_INTERVAL;
+
+/// What the findings describe, and what they do not.
+pub fn scope(run: &Run) -> &'static str {
+    match run.device.kind.as_str() {
+        "cpu" => "This is a CPU rasteriser: the findings describe it, and not a GPU.",
+        "discrete" => "This is a desktop GPU: the findings do not carry over to phones, whose GPUs draw in tiles.",
+        // Vulkan calls both a laptop's GPU and a phone's integrated.
+        _ => "The findings describe this GPU. A desktop GPU's do not carry over to phones, nor a phone's to desktops.",
+    }
+}
+
+/// Whatever makes this run less than sound.
+pub fn warnings(run: &Run) -> Vec<String> {
+    let few = format!(
+        "With fewer than {FEWEST_FOR_AN_INTERVAL} rounds there is no 95% interval: the bounds are the least and \
+         the greatest sample, and no difference counts."
+    );
+    let warnings = [
+        run.incomplete.as_ref().map(|cause| format!("The run ended early: {cause}.")),
+        run.results.iter().any(|row| row.samples < FEWEST_FOR_AN_INTERVAL).then_some(few),
+        run.settings.validation.then(|| "The validation layer was on, which adds to the times.".into()),
+    ];
+    warnings.into_iter().flatten().collect()
+}

@@ -1,0 +1,44 @@
+//! Differences in words.
+
+use crate::profile::run::Row;
+use crate::profile::statistics::{Difference, Verdict};
+use crate::profile::units::{percent, time};
+
+/// The median percentage, without its sign.
+pub fn share(difference: Difference) -> String {
+    percent(difference.percent.median).replace(['+', '-'], "")
+}
+
+/// Such as "takes 1.20 ms less than discard (-31%, interval -33% to -28%)".
+pub fn takes(row: &Row, baseline: &Row, baseline_name: &str) -> String {
+    let difference = row.against(baseline);
+    let gap = time(difference.ms.median.abs());
+    let claim = match difference.verdict {
+        Verdict::Slower => format!("takes {gap} more than"),
+        Verdict::Faster => format!("takes {gap} less than"),
+        Verdict::Same => "takes the same time as".into(),
+        Verdict::Unresolved => "cannot be told apart from".into(),
+    };
+    let share = difference.percent;
+    let [median, low, high] = [share.median, share.low, share.high].map(percent);
+    format!("{claim} {baseline_name} ({median}, interval {low} to {high})")
+}
+
+/// The same against the control, and for each million of the fragments that the control rasterises.
+pub fn takes_over_opaque(row: &Row, opaque: &Row) -> String {
+    let difference = row.against(opaque);
+    let signed = |ms: f64| format!("{}{}", if ms < 0.0 { "" } else { "+" }, time(ms));
+    let extra_ms = difference.ms.median;
+    let rate = opaque
+        .more
+        .fragments_rasterised
+        .filter(|&fragments| fragments > 0)
+        .map(|fragments| format!("{} for each million fragments", signed(extra_ms * 1e6 / fragments as f64)));
+    let amount = match (difference.is_real(), rate) {
+        (true, Some(rate)) => format!(", or {rate}"),
+        (true, None) => String::new(),
+        (false, Some(rate)) => format!("; the median gap is {}, or {rate}", signed(extra_ms)),
+        (false, None) => format!("; the median gap is {}", signed(extra_ms)),
+    };
+    takes(row, opaque, "opaque") + &amount
+}

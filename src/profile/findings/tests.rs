@@ -1,0 +1,85 @@
+//! Findings from planted times, for the devices that a test machine lacks.
+
+use super::findings;
+use crate::profile::run::{More, Row, Run};
+
+const EMPTY_MS: f64 = 0.01;
+
+/// Each technique with its net time in microseconds, over two million fragments.
+fn group(progress: f32, layers: u32, order: &str, times: &[(&str, f64)]) -> Vec<Row> {
+    let row = |&(technique, net_us): &(&str, f64)| Row {
+        technique: technique.into(),
+        layers,
+        order: order.into(),
+        msaa: 1,
+        progress: Some(progress),
+        empty_ms: EMPTY_MS,
+        pixels_differing: Some(if technique == "blend" { 5000 } else { 0 }),
+        more: More {
+            technique_used: technique.replace("auto", "discard"),
+            order_used: order.into(),
+            fragments_rasterised: Some(2_000_000),
+            rounds_ms: vec![EMPTY_MS + net_us / 1e3; 9],
+            ..More::default()
+        },
+        ..Row::default()
+    };
+    times.iter().map(row).collect()
+}
+
+#[track_caller]
+fn assert_says(groups: &[Vec<Row>], topic: &str, phrases: &[&str]) {
+    let all = findings(&Run { results: groups.concat(), ..Run::default() });
+    let finding = all.iter().find(|finding| finding.topic == topic).unwrap_or_else(|| panic!("{all:?}"));
+    let text = format!("{} {}", finding.answer, finding.text);
+    phrases.iter().for_each(|phrase| assert!(text.contains(phrase), "no {phrase:?} in {text:?}"));
+}
+
+#[test]
+fn a_discard_that_is_never_taken_is_priced_net_and_for_each_million_fragments() {
+    let at = |us| [group(0.0, 1, "near-first", &[("opaque", 20.0), ("discard", us)])];
+    let topic = "Merely having a discard";
+    assert_says(&at(25.0), topic, &["It costs 25%.", "5.00 µs more than opaque (+25%", "+2.50 µs for each million"]);
+    assert_says(&at(20.2), topic, &["It is free.", "the same time as opaque (+1.0%"]);
+}
+
+#[test]
+fn early_rejection_is_called_lost_kept_or_absent_as_the_times_say() {
+    let near = |opaque, discard| {
+        let far = group(0.0, 8, "far-first", &[("opaque", 100.0), ("discard", 100.0)]);
+        [group(0.0, 8, "near-first", &[("opaque", opaque), ("discard", discard)]), far]
+    };
+    let topic = "Early depth rejection";
+    assert_says(&near(20.0, 100.0), topic, &["80.0 µs more than opaque", "It is lost."]);
+    assert_says(&near(20.0, 60.0), topic, &["partly lost", "saves opaque 80.0 µs", "keeps 50% of that"]);
+    assert_says(&near(20.0, 20.0), topic, &["None is lost.", "keeps all of that"]);
+    assert_says(&near(100.0, 100.0), topic, &["none was seen"]);
+}
+
+#[test]
+fn shading_is_called_saved_only_if_the_time_falls() {
+    let late =
+        |us| [(0.0, 40.0), (0.75, us), (1.0, 1.0)].map(|(at, us)| group(at, 1, "near-first", &[("discard", us)]));
+    assert_says(&late(10.0), "Shading saved", &["progress 0.75", "30.0 µs less", "saves 75%"]);
+    assert_says(&late(40.0), "Shading saved", &["saves nothing measurable"]);
+    assert_says(&late(50.0), "Shading saved", &["costs more than it saves"]);
+}
+
+#[test]
+fn the_advice_is_the_fastest_technique_that_keeps_the_picture() {
+    let groups = [
+        group(0.5, 1, "near-first", &[("opaque", 9.0), ("discard", 10.0), ("demote", 9.9), ("prepass", 15.0)]),
+        group(0.5, 8, "near-first", &[("discard", 100.0), ("prepass", 60.0), ("blend", 30.0), ("auto", 100.0)]),
+    ];
+    assert_says(&groups, "Which technique for light work", &["Use discard.", "picture, demote,"]);
+    let phrases =
+        ["Use prepass, which saves 40%.", "40.0 µs less than discard", "5,000 pixels may change, blend", "auto picks"];
+    assert_says(&groups, "Which technique under heavy overdraw", &phrases);
+}
+
+#[test]
+fn a_technique_that_differs_from_itself_is_a_warning() {
+    let twice = |us| [group(0.5, 1, "near-first", &[("demote", 10.0), ("demote", us)])];
+    assert_says(&twice(12.0), "Noise", &["taken for a difference"]);
+    assert_says(&twice(10.1), "Noise", &["Quiet enough"]);
+}
