@@ -1,23 +1,16 @@
 //! `dissolve profile`: what its numbers mean, never how large the times are.
 
-use std::fs;
-use std::path::Path;
-use std::process::Command;
-
 use image::{GrayImage, RgbaImage};
 use serde_json::{Value, json};
-use tempfile::tempdir;
 
-use crate::support::{Finished, Running, repository};
+use crate::support::{Finished, Folder, Running, repository};
 
-/// Runs a small profile in `folder`, under validation. Words are split at single spaces.
-fn profile(folder: &Path, line: &str) -> Finished {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_dissolve"));
-    command.current_dir(folder).args(["profile", "--validate", "--size", "64x64"]).args(line.split(' '));
-    Running::start(&mut command).finish()
+/// Runs a small profile under validation.
+fn profile(folder: &Folder, line: &str) -> Finished {
+    Running::start(&mut folder.command(&format!("profile --validate --size 64x64 {line}"))).finish()
 }
 
-fn results(folder: &Path, line: &str) -> Vec<Value> {
+fn results(folder: &Folder, line: &str) -> Vec<Value> {
     let finished = profile(folder, &format!("{line} --json -"));
     finished.assert_validated();
     serde_json::from_str::<Value>(&finished.stdout).unwrap()["results"].as_array().unwrap().clone()
@@ -27,18 +20,22 @@ fn number(value: &Value) -> f64 {
     value.as_f64().unwrap_or_else(|| panic!("{value} is no number"))
 }
 
-fn save_sprite(path: &Path, alpha: u8) {
-    RgbaImage::from_pixel(64, 64, [40, 120, 220, alpha].into()).save(path).unwrap();
+fn sprite(alpha: u8) -> RgbaImage {
+    RgbaImage::from_pixel(64, 64, [40, 120, 220, alpha].into())
+}
+
+fn text(folder: &Folder, name: &str) -> String {
+    String::from_utf8(folder.read(name)).unwrap()
 }
 
 #[test]
 fn samples_passed_are_the_mask_texels_at_or_above_the_threshold() {
-    let (folder, mut random) = (tempdir().unwrap(), fastrand::Rng::with_seed(7));
+    let (folder, mut random) = (Folder::default(), fastrand::Rng::with_seed(7));
     let mask = GrayImage::from_fn(64, 64, |_, _| [random.u8(..)].into());
-    mask.save(folder.path().join("mask.png")).unwrap();
-    save_sprite(&folder.path().join("sprite.png"), 255);
+    folder.save("mask.png", mask.clone());
+    folder.save("sprite.png", sprite(255));
     let cases = "--technique discard,demote,prepass,opaque --threshold -0.5,0.25,0.7 --samples 1";
-    let rows = results(folder.path(), &format!("sprite.png --noise mask.png {cases}"));
+    let rows = results(&folder, &format!("sprite.png --noise mask.png {cases}"));
     assert_eq!(rows.len(), 12);
     for row in rows {
         let left = mask.iter().filter(|&&texel| f64::from(texel) / 255.0 >= number(&row["threshold"])).count();
@@ -52,7 +49,7 @@ fn samples_passed_are_the_mask_texels_at_or_above_the_threshold() {
 #[test]
 fn lists_give_every_combination_with_the_promised_fields_and_samples() {
     let lists = "--technique blend,blend --progress 0,0.5 --layers 1,3 --msaa 1,4 --shading 2 --samples 7";
-    let rows = results(tempdir().unwrap().path(), lists);
+    let rows = results(&Folder::default(), lists);
     assert_eq!(rows.len(), 16);
     for (progress, layers, msaa) in [0.0, 0.5].into_iter().flat_map(|p| [(p, 1, 1), (p, 1, 4), (p, 3, 1), (p, 3, 4)]) {
         let is_it = |row: &&Value| row["progress"] == progress && row["layers"] == layers && row["msaa"] == msaa;
@@ -73,10 +70,10 @@ fn lists_give_every_combination_with_the_promised_fields_and_samples() {
 
 #[test]
 fn the_default_run_answers_each_question_in_80_columns_and_writes_every_format() {
-    let folder = tempdir().unwrap();
-    let finished = profile(folder.path(), "--samples 1 --json a.json --csv a.csv --html a.html");
+    let folder = Folder::default();
+    let finished = profile(&folder, "--samples 1 --json a.json --csv a.csv --html a.html");
     finished.assert_validated();
-    let [json, csv, html] = ["a.json", "a.csv", "a.html"].map(|it| fs::read_to_string(folder.path().join(it)).unwrap());
+    let [json, csv, html] = ["a.json", "a.csv", "a.html"].map(|it| text(&folder, it));
     let topics = ["Merely having a discard", "Early depth rejection", "Shading saved", "under heavy overdraw", "Noise"];
     assert!(topics.iter().all(|topic| [&finished.stdout, &json, &html].iter().all(|text| text.contains(topic))));
     assert!(finished.stdout.lines().all(|line| line.chars().count() <= 80), "{}", finished.stdout);
@@ -88,8 +85,8 @@ fn the_default_run_answers_each_question_in_80_columns_and_writes_every_format()
     let rows = run["results"].as_array().unwrap();
     assert_eq!(csv.lines().count(), rows.len() + 1);
     for row in rows.iter().filter(|row| row["technique"] == "cells" && row["progress"] == 1.0) {
-        // With nothing left it rasterises nothing, though the scene is still two faces deep.
-        assert_eq!([number(&row["overdraw"]), number(&row["scene_overdraw"]).round()], [0.0, 2.0]);
+        // With nothing left it skips all but the cells that it cannot bound. The scene is still two faces deep.
+        assert!(number(&row["overdraw"]) < 0.5 && row["scene_overdraw"] == 2.0, "{row}");
         assert!([&finished.stdout, &csv, &html].iter().all(|text| text.contains("skip-gone")));
     }
     assert_eq!(html.matches("<svg").count(), 2);
@@ -98,36 +95,38 @@ fn the_default_run_answers_each_question_in_80_columns_and_writes_every_format()
 
 #[test]
 fn a_model_is_profiled_with_every_technique_but_cells() {
-    let rows = results(&repository("assets"), "knot.obj --progress 0.5 --samples 1");
+    let folder = Folder::default();
+    folder.write("knot.obj", std::fs::read(repository("assets/knot.obj")).unwrap());
+    let rows = results(&folder, "knot.obj --progress 0.5 --samples 1");
     let techniques: Vec<_> = rows.iter().map(|row| &row["technique"]).collect();
     assert_eq!(techniques, ["opaque", "discard", "demote", "prepass", "coverage", "blend", "auto"]);
 }
 
 #[test]
 fn a_translucent_sprite_is_said_to_be_drawn_far_first() {
-    let folder = tempdir().unwrap();
-    save_sprite(&folder.path().join("glass.png"), 128);
-    let rows = results(folder.path(), "glass.png --technique discard --layers 2 --samples 1");
+    let folder = Folder::default();
+    folder.save("glass.png", sprite(128));
+    let rows = results(&folder, "glass.png --technique discard --layers 2 --samples 1");
     assert_eq!([&rows[0]["order"], &rows[0]["order_used"]], ["near-first", "far-first"]);
 }
 
 #[test]
 #[cfg(unix)]
 fn a_files_name_stays_text_in_html_and_csv() {
-    let folder = tempdir().unwrap();
-    save_sprite(&folder.path().join("=1+1<u>.png"), 255);
-    let finished = profile(folder.path(), "=1+1<u>.png --technique discard --samples 1 --csv - --html a.html");
+    let folder = Folder::default();
+    folder.save("=1+1<u>.png", sprite(255));
+    let finished = profile(&folder, "=1+1<u>.png --technique discard --samples 1 --csv - --html a.html");
     finished.assert_validated();
     assert!(finished.stdout.starts_with("technique,") && finished.stdout.contains(",'=1+1<u>.png,"));
     assert!(finished.stderr.contains("invocations"), "the table goes to standard error");
-    let html = fs::read_to_string(folder.path().join("a.html")).unwrap();
+    let html = text(&folder, "a.html");
     assert!(html.contains("=1+1&lt;u&gt;.png") && !html.contains("<u>"));
 }
 
 #[test]
 fn a_bad_request_is_refused_before_any_device_is_opened_and_writes_nothing() {
-    let folder = tempdir().unwrap();
-    save_sprite(&folder.path().join("in.png"), 255);
+    let folder = Folder::default();
+    folder.save("in.png", sprite(255));
     let many = vec!["1"; 30].join(",");
     for (line, status, cause) in [
         ("--json - --csv -", 2, "two outputs"),
@@ -141,22 +140,21 @@ fn a_bad_request_is_refused_before_any_device_is_opened_and_writes_nothing() {
         ("in.png --json a --html in.png", 1, "one of the inputs"),
         ("--json a --csv nowhere/a", 1, "no folder"),
     ] {
-        let finished = profile(folder.path(), line);
+        let finished = profile(&folder, line);
         assert_eq!(finished.status.code(), Some(status), "{line}: {}", finished.stderr);
         assert!(
             finished.stderr.contains(cause) && !finished.stderr.contains("validation layer"),
             "{}",
             finished.stderr
         );
-        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1, "{line}");
+        assert_eq!(folder.names(), ["in.png"], "{line}");
     }
 }
 
 #[test]
 fn a_fresh_run_opens_in_report_with_its_findings() {
-    let folder = tempdir().unwrap();
-    profile(folder.path(), "--technique opaque,discard --progress 0 --samples 1 --json a.json").assert_validated();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_dissolve"));
-    let report = Running::start(command.current_dir(folder.path()).args(["report", "a.json", "-o", "-"])).finish();
+    let folder = Folder::default();
+    profile(&folder, "--technique opaque,discard --progress 0 --samples 1 --json a.json").assert_validated();
+    let report = Running::start(&mut folder.command("report a.json -o -")).finish();
     assert!(report.status.success() && report.stdout.contains("Merely having a discard"), "{}", report.stderr);
 }

@@ -1,11 +1,10 @@
 //! `dissolve report`, which needs no device.
 
 use std::fs;
-use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::support::{Finished, Running, repository};
+use crate::support::{Finished, Folder, Running, repository};
 
 /// A run that version 0.1.0 saved. Never regenerate it: every later version must open it as it is.
 fn saved() -> Value {
@@ -14,14 +13,10 @@ fn saved() -> Value {
 
 /// How `report` ends on files with these contents, and the page if it wrote one.
 fn report(files: &[impl ToString]) -> (Finished, Option<String>) {
-    let folder = tempfile::tempdir().unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_dissolve"));
-    command.current_dir(folder.path()).args(["report", "-o", "out.html"]);
-    for (index, contents) in files.iter().enumerate() {
-        fs::write(folder.path().join(format!("{index}.json")), contents.to_string()).unwrap();
-        command.arg(format!("{index}.json"));
-    }
-    (Running::start(&mut command).finish(), fs::read_to_string(folder.path().join("out.html")).ok())
+    let folder = Folder::default();
+    let paths = files.iter().enumerate().map(|(index, it)| folder.write(&format!("{index}.json"), it.to_string()));
+    let finished = Running::start(folder.command("report -o out.html").args(paths)).finish();
+    (finished, fs::read_to_string(folder.path("out.html")).ok())
 }
 
 #[track_caller]
