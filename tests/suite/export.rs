@@ -203,13 +203,17 @@ fn a_sequence_that_would_leave_older_frames_past_its_end_is_refused() {
 #[cfg(all(unix, not(target_vendor = "apple")))]
 #[test]
 fn with_no_display_plain_dissolve_writes_a_gif_that_replaces_nothing() {
-    use crate::support::Running;
+    use crate::support::{Running, layer_version, validated};
 
+    let synchronization = if validated(|_| layer_version()) < [1, 4, 0] {
+        ("VK_LAYER_ENABLES", "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT")
+    } else {
+        ("VK_LAYER_VALIDATE_SYNC", "1")
+    };
     let folder = Folder::default();
     for name in ["dissolve.gif", "dissolve-2.gif"] {
         let mut command = folder.command("--size 48x32");
-        command.env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation");
-        command.env("VK_LAYER_ENABLES", "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT");
+        command.envs([("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation"), synchronization]);
         let finished = Running::start(&mut command).finish();
         assert!(finished.status.success() && finished.stderr.matches("no display").count() == 1, "{finished:#?}");
         // The layer prints to standard output, so any message of its would be a third line.

@@ -384,6 +384,13 @@ fn an_objs_faces_may_be_concave_or_differ_in_uvs_normals_and_colours() {
 }
 
 #[test]
+fn a_polygon_keeps_its_winding_and_so_its_lighting() {
+    let faces = ["f 1//1 2//1 3//1\nf 1//1 3//1 4//1", "f 1//1 2//1 3//1 4//1", "vn 0 0 -1\nf 4//2 3//2 2//2 1//2"];
+    let images = draw_each(&faces.map(|faces| from_the_front(obj(&format!("{OBJ_SQUARE}{faces}\n"), ""))));
+    assert!(images[0][(32, 32)][0] > 150 && images.iter().all(|image| *image == images[0]));
+}
+
+#[test]
 fn an_objs_texture_follows_its_options_and_takes_alpha_from_a_stencil() {
     let folder = folder_with_flag();
     folder.save("left.png", image::GrayImage::from_fn(8, 1, |x, _| image::Luma([if x < 4 { 255 } else { 0 }])));
