@@ -48,7 +48,9 @@ float burn_heat(float across) {
 // The colour of an ember, from dull and deep through `edge` itself to nearly white.
 vec3 ember(vec3 edge, float heat) {
     vec3 colour = mix(edge * edge * 0.55, edge, smoothstep(0.2, 0.62, heat));
-    return mix(colour, mix(sqrt(edge), vec3(1.0), 0.62), smoothstep(0.62, 1.0, heat));
+    // Like film overexposed, each channel burns out in turn: orange passes through yellow.
+    vec3 shade = 1.0 - edge;
+    return mix(colour, 1.0 - 0.5 * shade * shade * shade * shade, smoothstep(0.58, 1.0, heat));
 }
 
 // Burn: the surface browns, chars, and glows just before it goes.

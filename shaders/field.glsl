@@ -7,9 +7,14 @@ const int NO_SNAP = 0, SNAP_UV = 1, SNAP_SPRITE = 2;
 layout(constant_id = 0) const int MAPPING = BY_UV;
 layout(constant_id = 1) const int SWEEP = NO_SWEEP;
 layout(constant_id = 2) const int SNAP = NO_SNAP;
+layout(constant_id = 3) const bool SCALED = false;
 
 layout(set = 1, binding = 0) uniform sampler2D mask_image;
 layout(set = 2, binding = 0) uniform sampler3D mask_volume;
+
+float noise_scale() {
+    return SCALED ? u.noise_scale : 1.0;
+}
 
 // A point of the surface, or the step from one pixel's point to the next one's.
 struct Place {
@@ -35,7 +40,7 @@ Place snapped(Place at) {
 // Three projections, evenly mixed. Weighting them by the normal would leave a seam at every hard
 // edge. They are tilted so that no wall or floor runs along one, which would show as streaks.
 float from_three_sides(vec3 at, vec3 dx, vec3 dy) {
-    mat3 tilt = mat3(2.0, 2.0, -1.0, -1.0, 2.0, 2.0, 2.0, -1.0, 2.0) * (u.noise_scale / 30.0);
+    mat3 tilt = mat3(2.0, 2.0, -1.0, -1.0, 2.0, 2.0, 2.0, -1.0, 2.0) * (noise_scale() / 30.0);
     at = tilt * at + 0.5;
     dx = tilt * dx;
     dy = tilt * dy;
@@ -57,12 +62,12 @@ float field(Place at, Place dx, Place dy) {
     at = snapped(at);
     float mask;
     if (MAPPING == IN_A_VOLUME) {
-        vec3 scale = u.noise_scale / u.extent;
+        vec3 scale = noise_scale() / u.extent;
         mask = textureLod(mask_volume, at.position * scale + 0.5, 0.0).r;
     } else if (MAPPING == FROM_THREE_SIDES) {
         mask = from_three_sides(at.position, dx.position, dy.position);
     } else {
-        mask = textureGrad(mask_image, at.uv * u.noise_scale, dx.uv * u.noise_scale, dy.uv * u.noise_scale).r;
+        mask = textureGrad(mask_image, at.uv * noise_scale(), dx.uv * noise_scale(), dy.uv * noise_scale()).r;
     }
     return swept(mask, at.position);
 }

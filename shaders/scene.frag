@@ -21,11 +21,14 @@
 
 const int BURN = 0, WHITEOUT = 1, RIM = 2, SHOW_MASK = 3, SHOW_OVERDRAW = 4;
 const int IGNORE_ALPHA = 0, CUT_OUT_ALPHA = 1, KEEP_ALPHA = 2;
-layout(constant_id = 3) const int LOOK = BURN;
-layout(constant_id = 4) const int ALPHA = IGNORE_ALPHA;
-layout(constant_id = 5) const bool MODEL = false;
-layout(constant_id = 6) const bool SHADED = false;
-layout(constant_id = 7) const bool UNCUT = false; // the control, for a material with a discard of its own
+layout(constant_id = 4) const int LOOK = BURN;
+layout(constant_id = 5) const int ALPHA = IGNORE_ALPHA;
+layout(constant_id = 6) const bool MODEL = false;
+layout(constant_id = 7) const bool SHADED = false;
+layout(constant_id = 8) const bool UNCUT = false; // the control, for a material with a discard of its own
+// A CPU rasteriser loads every uniform again for each few pixels, so the usual white is compiled in.
+layout(constant_id = 9) const bool TINTED = false;
+layout(constant_id = 10) const bool EDGE_COLORED = false;
 
 layout(push_constant) uniform Push {
     float threshold;
@@ -65,7 +68,9 @@ float across_the_band(float n, Place at, Place dx, Place dy) {
     vec4 around = vec4(
         field(moved(at, dx, -u.step_pixels), dx, dy), field(moved(at, dx, u.step_pixels), dx, dy),
         field(moved(at, dy, -u.step_pixels), dx, dy), field(moved(at, dy, u.step_pixels), dx, dy));
-    return 0.5 * steps_to_cut(n, push.threshold, around, u.least_slope);
+    float across = 0.5 * steps_to_cut(n, push.threshold, around, u.least_slope);
+    // In pixel art nearly every texel is beside a hole, so only those about to go catch fire.
+    return SNAP == NO_SNAP ? across : max(across, (n - push.threshold) * 5.0);
 }
 
 // The mask in grey, blue where it has gone, with the threshold as an orange line.
@@ -75,14 +80,20 @@ vec3 show_mask(float n, float change) {
 }
 #endif
 
+// The field at this fragment. Before the cut, implicit derivatives are still defined, and faster.
+float field_here(Place at, Place dx, Place dy) {
+    bool plain = MAPPING == BY_UV && SNAP == NO_SNAP;
+    return plain ? swept(texture(mask_image, uv * noise_scale()).r, position) : field(at, dx, dy);
+}
+
 void main() {
     Place at = Place(position, uv);
     Place dx = Place(dFdx(position), dFdx(uv));
     Place dy = Place(dFdy(position), dFdy(uv));
     // Only a packed mask or a cut-out needs the base before the cut.
     bool base_first = MAPPING == IN_BASE_ALPHA || ALPHA == CUT_OUT_ALPHA;
-    vec4 base = base_first ? textureGrad(base_texture, uv, dx.uv, dy.uv) : vec4(1.0);
-    float n = MAPPING == IN_BASE_ALPHA ? swept(base.a, position) : field(at, dx, dy);
+    vec4 base = base_first ? texture(base_texture, uv) : vec4(1.0);
+    float n = MAPPING == IN_BASE_ALPHA ? swept(base.a, position) : field_here(at, dx, dy);
     float change = fwidth(n);
 
     float left = dissolved(n, push.threshold) ? 0.0 : 1.0;
@@ -122,19 +133,22 @@ void main() {
     if (SHADED) {
         base.rgb = material(base.rgb, uv, dx.uv, dy.uv, u.shading_rounds);
     }
-    base = vec4(base.rgb, ALPHA == KEEP_ALPHA ? base.a : 1.0) * u.tint;
+    base = vec4(base.rgb, ALPHA == KEEP_ALPHA ? base.a : 1.0) * (TINTED ? u.tint : vec4(1.0));
+    vec4 edge = EDGE_COLORED ? u.edge_color : vec4(1.0);
 
     vec4 shaded;
     float heat = 0.0;
     if (LOOK == BURN) {
         float across = across_the_band(n, at, dx, dy);
-        heat = burn_heat(across) * u.strength;
-        base.rgb *= gl_FrontFacing ? 1.0 : mix(1.0, push.back_shade, u.scorch);
-        shaded = burn(base, across, u.edge_color.rgb, u.scorch, heat);
+        // The inside is dimmer and cooler, so that the outside stands clear of it.
+        float shade = gl_FrontFacing ? 1.0 : push.back_shade;
+        heat = burn_heat(across) * u.strength * shade;
+        base.rgb *= mix(1.0, shade, u.scorch);
+        shaded = burn(base, across, edge.rgb, u.scorch, heat);
     } else if (LOOK == WHITEOUT) {
-        shaded = whiteout(base, n, push.threshold, u.edge_color.rgb, u.strength);
+        shaded = whiteout(base, n, push.threshold, edge.rgb, u.strength);
     } else if (LOOK == RIM) {
-        shaded = rim(base, n, push.threshold, u.edge_color, u.edge_width, u.strength);
+        shaded = rim(base, n, push.threshold, edge, u.edge_width, u.strength);
     } else {
         shaded = vec4(show_mask(n, change), base.a);
     }

@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use crate::effect::{Channel, Look, Mapping, Mask, Noise};
+use crate::scene::mesh::Alpha;
 use crate::scene::{Scene, Shape};
 
 /// Everything that the values depend on, so that they are made again only when one changes.
@@ -12,8 +13,8 @@ pub struct Recipe {
     pub channel: Channel,
     pub mapping: Mapping,
     pub size: [u32; 3],
-    /// The classic looks filter an 8-bit mask in 8 bits, as WebGL does. Burn measures the slope,
-    /// which needs the values in between.
+    /// An 8-bit mask that would fit in the base's unused alpha stays in 8 bits, so that it filters
+    /// the same there. Never for burn, whose measure of the slope needs the values in between.
     pub eight_bit: bool,
     /// The part of the mask's scale that a pattern is made at. The shader mirrors for the rest.
     pub scale: f32,
@@ -46,7 +47,12 @@ impl Recipe {
             }
         };
         let channel = mask.channel.unwrap_or(if look == Look::Whiteout { Channel::G } else { Channel::R });
-        let eight_bit = look != Look::Burn && matches!(&mask.noise, Noise::Image(image) if image.is_eight_bit());
+        let mesh = &scene.mesh;
+        let fits_in_alpha = scene.shape != Shape::Model
+            && (mapping, mesh.materials[0].alpha) == (Mapping::Uv, Alpha::Ignore)
+            && size == [mesh.images[0].width(), mesh.images[0].height(), 1];
+        let eight_bit =
+            fits_in_alpha && look != Look::Burn && matches!(&mask.noise, Noise::Image(image) if image.is_eight_bit());
         Self { noise: mask.noise.clone(), channel, mapping, size, eight_bit, scale, invert: mask.invert }
     }
 

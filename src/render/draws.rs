@@ -209,7 +209,7 @@ impl Drawing<'_> {
                 threshold: self.threshold,
                 alpha_cutoff,
                 lit: material.lit.into(),
-                back_shade: if is_inside { 0.45 } else { 1.0 },
+                back_shade: if is_inside { 0.5 } else { 1.0 },
             },
             index_buffer: *self.subject.indices.handle,
             indices: part.indices.clone(),

@@ -51,11 +51,14 @@ pub struct Constants {
     mapping: u32,
     sweep: u32,
     snap: u32,
+    scaled: vk::Bool32,
     look: u32,
     alpha: u32,
     model: vk::Bool32,
     shaded: vk::Bool32,
     uncut: vk::Bool32,
+    tinted: vk::Bool32,
+    edge_colored: vk::Bool32,
 }
 
 impl Constants {
@@ -76,6 +79,7 @@ impl Constants {
             } else {
                 1 + u32::from(shape == Shape::Sprite)
             },
+            scaled: (shot.mask.scale != recipe.scale).into(),
             look: match (shot.view, shot.style.look) {
                 (View::Shaded, Look::Burn) => 0,
                 (View::Shaded, Look::Whiteout) => 1,
@@ -87,6 +91,8 @@ impl Constants {
             model: (shape == Shape::Model).into(),
             shaded: (shot.shading > 0).into(),
             uncut: vk::FALSE,
+            tinted: (shot.style.tint.0 != [u8::MAX; 4]).into(),
+            edge_colored: (shot.style.edge_color.0 != [u8::MAX; 4]).into(),
         }
     }
 
@@ -109,7 +115,13 @@ impl Constants {
 
     /// Only what the field depends on.
     pub fn of_field(self) -> Self {
-        Self { look: 0, alpha: 0, model: 0, shaded: 0, ..self }
+        Self {
+            mapping: self.mapping,
+            sweep: self.sweep,
+            snap: self.snap,
+            scaled: self.scaled,
+            ..bytemuck::Zeroable::zeroed()
+        }
     }
 
     pub fn info(&self) -> vk::SpecializationInfo<'_> {
