@@ -1,4 +1,5 @@
 #version 460
+#extension GL_EXT_control_flow_attributes : require
 // Bloom for the burn, in four passes. REDUCE shrinks the heat image. ACROSS and DOWN blur it, with
 // a tight and a wide Gaussian side by side, and DOWN colours it. APPLY lays it over the picture.
 
@@ -8,6 +9,7 @@ layout(push_constant) uniform Push {
     vec2 texel;    // the size of one of the source's texels, in its own coordinates
     float sigma;   // the wide blur's, in reduced pixels
     int reduction; // pixels to a reduced pixel, each way: a power of two from 2 up
+    int heat_channel;
 } push;
 
 layout(set = 0, binding = 0) uniform sampler2D source;
@@ -17,10 +19,12 @@ layout(location = 0) out vec4 result;
 vec2 blur(vec2 direction) {
     vec2 falloff = -0.5 / (push.sigma * push.sigma * vec2(0.1, 1.0));
     vec2 sum = vec2(0.0), total = vec2(0.0);
-    int reach = int(ceil(push.sigma * 2.8));
-    for (int i = -reach; i <= reach; i++) {
-        vec2 weight = exp(falloff * float(i * i));
-        sum += weight * textureLod(source, (gl_FragCoord.xy + direction * float(i)) * push.texel, 0.0).rg;
+    vec2 centre = gl_FragCoord.xy * push.texel, step = direction * push.texel;
+    // The middle three texels alone, for the tight blur; beyond them a bilinear read takes two.
+    const float OFFSETS[9] = float[](-6.35, -4.4, -2.4, -1.0, 0.0, 1.0, 2.4, 4.4, 6.35);
+    [[unroll]] for (int i = 0; i < 9; i++) {
+        vec2 weight = exp(falloff * OFFSETS[i] * OFFSETS[i]) * (abs(OFFSETS[i]) > 1.0 ? 2.0 : 1.0);
+        sum += weight * textureLod(source, centre + step * OFFSETS[i], 0.0).rg;
         total += weight;
     }
     return sum / total;
@@ -30,13 +34,14 @@ void main() {
 #if defined(REDUCE)
     // A bilinear read at the corner between four pixels averages them.
     vec2 first = floor(gl_FragCoord.xy) * float(push.reduction) + 1.0;
-    float sum = 0.0;
+    vec2 texel = push.texel;
+    vec4 sum = vec4(0.0);
     for (int y = 0; y < push.reduction; y += 2) {
         for (int x = 0; x < push.reduction; x += 2) {
-            sum += textureLod(source, (first + vec2(x, y)) * push.texel, 0.0).r;
+            sum += textureLod(source, (first + vec2(x, y)) * texel, 0.0);
         }
     }
-    result = vec4(sum * 4.0 / float(push.reduction * push.reduction));
+    result = vec4(sum[push.heat_channel] * 4.0 / float(push.reduction * push.reduction));
 #elif defined(ACROSS)
     result = blur(vec2(1.0, 0.0)).rgrg;
 #elif defined(DOWN)

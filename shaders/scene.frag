@@ -29,6 +29,7 @@ layout(constant_id = 8) const bool UNCUT = false; // the control, for a material
 // A CPU rasteriser loads every uniform again for each few pixels, so the usual white is compiled in.
 layout(constant_id = 9) const bool TINTED = false;
 layout(constant_id = 10) const bool EDGE_COLORED = false;
+layout(constant_id = 11) const bool HEAT_IN_ALPHA = false;
 
 layout(push_constant) uniform Push {
     float threshold;
@@ -156,7 +157,7 @@ void main() {
     shaded.a *= left;
 #endif
     // Blending is premultiplied, which is what a transparent background needs.
-    pixel = LOOK == SHOW_OVERDRAW ? u.edge_color : vec4(shaded.rgb * shaded.a, shaded.a);
+    pixel = LOOK == SHOW_OVERDRAW ? u.edge_color : vec4(shaded.rgb * shaded.a, HEAT_IN_ALPHA ? heat : shaded.a);
 #if defined(COVERAGE) && !defined(SOFT)
     pixel.a = left;
 #endif

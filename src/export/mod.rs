@@ -106,7 +106,7 @@ impl Export {
             if count == 1 { format!("{width}×{height}") } else { format!("{count} frames of {width}×{height}") };
         let mut palette = None;
         if matches!(format, Format::Gif(_)) {
-            shot.halo = false;
+            shot.one_bit_alpha = true;
             palette = Some(palette::Palette::of_film(renderer, &shot, &film.moments)?);
         }
 

@@ -27,9 +27,9 @@ pub struct Palette {
 impl Palette {
     pub fn of_film(renderer: &mut Renderer, shot: &Shot, moments: &[Moment]) -> Result<Self> {
         let last = moments.len() - 1;
-        let mut picks = [0, last / 10, last * 3 / 10, last * 6 / 10, last * 9 / 10, last].to_vec();
+        let mut picks = [0, last / 4, last * 3 / 4, last].to_vec();
         picks.dedup();
-        let every = (shot.size[0] as usize * shot.size[1] as usize / 100_000) | 1;
+        let every = (shot.size[0] as usize * shot.size[1] as usize / 60_000) | 1;
         let mut samples = Vec::new();
         renderer.render_each(
             picks.into_iter().map(|index| Shot { moment: moments[index], ..shot.clone() }),

@@ -18,6 +18,7 @@ pub struct Textures<'a> {
     /// `None` where the mask is not laid by UV, and so could be anything in any cell.
     pub mask: Option<&'a Extremes>,
     pub mask_scale: f64,
+    pub mask_has_mips: bool,
     pub sweep: SweepRamp,
     /// The base's alpha, if it has transparent parts to skip.
     pub alpha: Option<&'a Extremes>,
@@ -236,7 +237,11 @@ impl<'a> Projection<'a> {
 
         let snap = if textures.snapped { textures.base_size.recip() } else { DVec2::ZERO };
         let (low, high, scale) = (low - snap, high + snap, textures.mask_scale);
-        let mask_footprint = textures.mask.map_or(f64::MAX, |mask| footprint(mask.size() * scale));
+        let mask_footprint = match textures.mask {
+            _ if !textures.mask_has_mips => 0.0,
+            Some(mask) => footprint(mask.size() * scale),
+            None => f64::MAX,
+        };
         let mask = textures
             .mask
             .map_or([0.0, 1.0], |mask| mask.filtered(low * scale, high * scale, mask_footprint, scale > 1.0));

@@ -8,7 +8,7 @@ use super::bindings::Bindings;
 use super::framing::rectangle;
 use super::plan::Draw;
 use super::subject::{MaskTexture, Subject, upload_indices};
-use super::targets::TargetSpec;
+use super::targets::{Heat, TargetSpec};
 use super::uniforms::Push;
 use super::variant::{Constants, Fragment, Merge, Pipelines, SCISSORS, Variant};
 use super::{Filter, Order, Shortcut, Shot, Technique, View};
@@ -23,7 +23,11 @@ pub fn is_blended(shot: &Shot, technique: Technique, material: &Material) -> boo
 }
 
 pub fn goes_far_first(shot: &Shot, technique: Technique) -> bool {
-    shot.order == Order::FarFirst || shot.scene.mesh.materials.iter().any(|it| is_blended(shot, technique, it))
+    shot.order == Order::FarFirst || blends_anything(shot, technique)
+}
+
+pub fn blends_anything(shot: &Shot, technique: Technique) -> bool {
+    shot.scene.mesh.materials.iter().any(|it| is_blended(shot, technique, it))
 }
 
 /// Collects one frame's draws.
@@ -105,7 +109,11 @@ impl Drawing<'_> {
         // Mip filtering is free on a GPU, and a discard that is not taken is free on a CPU.
         let on_cpu = self.bindings.device.adapter.is_cpu();
         let no_mips = on_cpu && shot.filter == Filter::Linear;
-        let wanted = Savings { intact: !on_cpu && overlaps, mask_magnified: no_mips, base_magnified: no_mips };
+        let wanted = Savings {
+            intact: !on_cpu && overlaps,
+            mask_magnified: no_mips && self.mask.has_mips(),
+            base_magnified: no_mips,
+        };
         let packed = self.mask.can_pack(shot);
 
         let far_first = goes_far_first(shot, self.technique);
@@ -174,7 +182,8 @@ impl Drawing<'_> {
         let cut_out = matches!(material.alpha, Alpha::CutOut(_));
         let fragment = if fragment == Fragment::Opaque && cut_out { Fragment::Discard } else { fragment };
         // Alpha cannot be coverage where it is needed as alpha too; the sample mask stands in.
-        let alpha_is_taken = fragment == Fragment::Coverage && (blended || shot.is_see_through());
+        let alpha_is_taken =
+            fragment == Fragment::Coverage && (blended || shot.is_see_through() || self.target.heat == Heat::InAlpha);
         // The inside of a single-sided surface shows once there are holes to see it through.
         let whole = self.threshold <= 0.0;
         Variant {

@@ -7,7 +7,7 @@ use super::Shot;
 use super::bindings::Bindings;
 use super::framing::{Framing, rectangle};
 use super::fullscreen::{Fullscreen, Quad};
-use super::targets::{BLUR_FORMAT, DRAWN, LAST_FRAME, Targets};
+use super::targets::{BLUR_FORMAT, DRAWN, Heat, LAST_FRAME, Targets};
 use super::uniforms::unit_color;
 use crate::scene::mesh::Sampling;
 use crate::vulkan::{Access, Device};
@@ -22,6 +22,7 @@ pub(super) struct Push {
     pub texel: Vec2,
     pub sigma: f32,
     pub reduction: u32,
+    pub heat_channel: u32,
 }
 
 /// The wide blur's standard deviation in pixels.
@@ -29,9 +30,9 @@ fn sigma(framing: &Framing) -> f32 {
     (0.028 * framing.subject_pixels).max(1.0)
 }
 
-/// How many times smaller the blur can be done, leaving it two to four reduced pixels wide.
+/// How many times smaller the blur can be done, leaving it one and a half to three reduced pixels wide.
 pub fn reduction(framing: &Framing) -> u32 {
-    ((sigma(framing) / 4.0).ceil() as u32).next_power_of_two().max(2)
+    ((sigma(framing) / 3.0).ceil() as u32).next_power_of_two().max(2)
 }
 
 /// The four draws of glow.frag, or `None` if these targets have no glow.
@@ -43,9 +44,8 @@ pub fn plan(
     bindings: &mut Bindings,
 ) -> Result<Option<[Quad; 4]>> {
     let spec = targets.spec;
-    let (Some((heat, [reduced, across, down])), Some(reduction)) = (&mut targets.glow, spec.glow) else {
-        return Ok(None);
-    };
+    let (Some([reduced, across, down]), reduction) = (&mut targets.glow, spec.reduction) else { return Ok(None) };
+    let heat = targets.heat.as_mut().unwrap_or(&mut targets.color);
     // Only the part of the frame that the glow can reach.
     let area = framing.bounds(shot, 3.0 * sigma(framing) + 2.0 * reduction as f32);
     let corner = UVec2::new(area.offset.x as u32, area.offset.y as u32);
@@ -60,8 +60,8 @@ pub fn plan(
                 texel: Vec2::new(from.width as f32, from.height as f32).recip(),
                 sigma: sigma(framing) / reduction as f32,
                 reduction,
+                heat_channel: if spec.heat == Heat::InAlpha { 3 } else { 0 },
             };
-            // The blurs read whole texels, which need no filtering.
             let smoothly = fragment != shaders::GLOW_FRAG_ACROSS && fragment != shaders::GLOW_FRAG_DOWN;
             let sampling =
                 Sampling { magnify_smoothly: smoothly, minify_smoothly: smoothly, mips: false, ..Sampling::CLAMPED };
@@ -74,8 +74,8 @@ pub fn plan(
                 area,
             })
         };
-    // With no halo, the glow lands only where there is already something.
-    let over = if shot.halo || !shot.is_see_through() { vk::BlendFactor::ONE } else { vk::BlendFactor::DST_ALPHA };
+    // One bit of alpha cannot show a halo, so there the glow lands only on the subject.
+    let over = if shot.one_bit_alpha && spec.see_through { vk::BlendFactor::DST_ALPHA } else { vk::BlendFactor::ONE };
     let small = spec.glow_extent();
     Ok(Some([
         quad(shaders::GLOW_FRAG_REDUCE, BLUR_FORMAT, None, &mut heat.resolved, spec.extent, small_area)?,
@@ -94,8 +94,9 @@ pub unsafe fn record(
     targets: &Targets,
     quads: &[Quad; 4],
 ) {
-    let Some((heat, steps)) = &targets.glow else { return };
-    let mut source = *heat.resolved.image.handle;
+    let Some(steps) = &targets.glow else { return };
+    let mut source = *targets.heat.as_ref().unwrap_or(&targets.color).resolved.image.handle;
+    let picture = if targets.heat.is_some() { DRAWN } else { Access::SAMPLED };
     // SAFETY: the caller's promise, and the barriers between the passes.
     unsafe {
         for (step, quad) in steps.iter().zip(quads) {
@@ -113,10 +114,10 @@ pub unsafe fn record(
             );
             source = *step.image.handle;
         }
-        // Blending reads what the scene's pass wrote.
+        // Blending must wait for the scene's pass, and for any reading of the heat in its alpha.
         device.image_barriers(
             commands,
-            &[DRAWN.then(Access::SAMPLED, source), DRAWN.then(DRAWN, *targets.picture().handle)],
+            &[DRAWN.then(Access::SAMPLED, source), picture.then(DRAWN, *targets.picture().handle)],
         );
         fullscreen.pass(commands, *targets.picture().view, quads[3].area, vk::AttachmentLoadOp::LOAD, &quads[3]);
     }

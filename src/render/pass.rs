@@ -139,7 +139,7 @@ impl Stage {
 
 /// The scene's colour attachments: the picture, and the heat if there is glow.
 fn layers(targets: &Targets) -> impl Iterator<Item = &Layer> {
-    [&targets.color].into_iter().chain(targets.glow.as_ref().map(|(heat, _)| heat))
+    [&targets.color].into_iter().chain(&targets.heat)
 }
 
 fn color_attachment(layer: &Layer, float32: [f32; 4]) -> vk::RenderingAttachmentInfo<'static> {

@@ -31,10 +31,15 @@ pub unsafe fn record(device: &Device, commands: vk::CommandBuffer, targets: &Tar
 pub fn picture(buffer: &mut Buffer, spec: &TargetSpec) -> RgbaImage {
     let mut image = RgbaImage::new(spec.extent.width, spec.extent.height);
     let bytes = &buffer.mapped()[..image.len() / 4 * spec.pixel_bytes()];
-    if spec.pixel_bytes() == 4 {
-        // Alpha to coverage leaves its coverage in the alpha of an opaque picture.
+    if !spec.see_through {
+        // An opaque picture's alpha is scratch space: it may hold coverage, or the burn's heat.
         for (out, [r, g, b, _]) in image.as_chunks_mut().0.iter_mut().zip(bytes.as_chunks().0) {
             *out = [*r, *g, *b, u8::MAX];
+        }
+    } else if spec.pixel_bytes() == 4 {
+        image.copy_from_slice(bytes);
+        for pixel in image.as_chunks_mut::<4>().0.iter_mut().filter(|pixel| !matches!(pixel[3], 0 | u8::MAX)) {
+            *pixel = straighten(pixel.map(|channel| f32::from(channel) / 255.0));
         }
     } else {
         const CHUNK: usize = 4096;

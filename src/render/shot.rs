@@ -62,8 +62,9 @@ pub struct Shot {
     pub camera: Camera,
     /// What is behind the subject, with straight alpha.
     pub background: Rgba<u8>,
-    /// Whether glow spills onto a transparent background. One bit of alpha cannot show that.
-    pub halo: bool,
+    /// Draws for a format with one bit of alpha, such as GIF: glow does not spill onto a transparent
+    /// background, and faint pixels' colours are rough.
+    pub one_bit_alpha: bool,
     /// How textures are enlarged.
     pub filter: Filter,
     /// Samples a pixel.
@@ -93,7 +94,7 @@ impl Shot {
             pad: 0,
             camera: Camera::default(),
             background: Rgba(if sprite_size.is_some() { [0; 4] } else { [16, 18, 24, 255] }),
-            halo: true,
+            one_bit_alpha: false,
             filter: Filter::Linear,
             msaa: if sprite_size.is_some() { 1 } else { 4 },
             technique: Technique::Auto,

@@ -15,7 +15,7 @@ use super::fullscreen::Fullscreen;
 use super::plan::{Plan, overdraw_color};
 use super::subject::{MaskTexture, Subject};
 use super::survey::Survey;
-use super::targets::{TargetSpec, Targets};
+use super::targets::{Heat, TargetSpec, Targets};
 use super::uniforms::{Uniforms, unit_color};
 use super::variant::{Constants, Pipelines};
 use super::{Filter, Report, Shot, Technique, View, glow, histogram, limits};
@@ -161,7 +161,7 @@ impl Stage {
                 fragment_invocations: None,
             },
             target,
-            clear: clear_color(shot),
+            clear: if target.heat == Heat::InAlpha { clear_color(shot).with_w(0.0) } else { clear_color(shot) },
             uniforms: uniforms.set.handle,
             vertex_buffer,
             depth_draws,
@@ -200,6 +200,7 @@ fn survey_grain(shot: &Shot, framing: &Framing) -> (Vec2, f32) {
 fn find_cells(drawing: &mut Drawing, framing: &Framing, uniforms: &Uniforms) -> Cells {
     let shot = drawing.shot;
     let textures = Textures {
+        mask_has_mips: drawing.mask.has_mips(),
         mask: drawing.mask.extremes(),
         mask_scale: uniforms.noise_scale.into(),
         sweep: SweepRamp::new(shot.mask.sweep, &shot.scene),

@@ -12,7 +12,7 @@ use super::bindings::{Bindings, Texture};
 use super::cached::Cached;
 use super::{Filter, Shot};
 use crate::Result;
-use crate::effect::{Look, Mapping};
+use crate::effect::{Look, Mapping, Noise};
 use crate::field::{Extremes, Recipe, Values};
 use crate::scene::mesh::{Alpha, Material, Part, Sampling, Wrap};
 use crate::scene::{Scene, Shape, bleed};
@@ -125,6 +125,7 @@ impl MaskTexture {
 
     /// The sets for the mask as an image and as a volume.
     pub fn sets(&mut self, bindings: &mut Bindings, shot: &Shot, mips: bool) -> Result<[vk::DescriptorSet; 2]> {
+        let mips = mips && self.has_mips();
         let texture = match &mut self.texture {
             Some(texture) => texture,
             empty => empty.insert(upload_mask(&bindings.device, &self.recipe, &self.values.texels)?),
@@ -135,19 +136,19 @@ impl MaskTexture {
         let sampling =
             Sampling { wrap: [if stays_inside { Wrap::Clamp } else { Wrap::Mirror }; 2], ..Sampling::CLAMPED };
         let filter = if shot.scene.shape == Shape::Model { Filter::Linear } else { shot.filter };
-        let used = texture.set(bindings, filtered(sampling, filter, mips && !self.recipe.is_volume()))?;
+        let used = texture.set(bindings, filtered(sampling, filter, mips))?;
         let unused = self.unused.set(bindings, Sampling::CLAMPED)?;
         Ok(if self.recipe.is_volume() { [unused, used] } else { [used, unused] })
     }
 
+    /// A built-in pattern is smooth enough to do without.
+    pub fn has_mips(&self) -> bool {
+        matches!(self.recipe.noise, Noise::Image(_))
+    }
+
     /// Whether the mask can ride in the base's alpha and be filtered to the very same values.
     pub fn can_pack(&self, shot: &Shot) -> bool {
-        let base = &shot.scene.mesh.images[0];
-        self.recipe.eight_bit
-            && self.recipe.mapping == Mapping::Uv
-            && self.recipe.size == [base.width(), base.height(), 1]
-            && (shot.mask.scale, shot.filter, shot.scene.mesh.materials[0].alpha)
-                == (1.0, Filter::Linear, Alpha::Ignore)
+        self.recipe.eight_bit && (shot.mask.scale, shot.filter) == (1.0, Filter::Linear)
     }
 
     /// The set for the base with the mask in its alpha.

@@ -7,6 +7,7 @@ use ash::vk::{
 };
 
 use super::bindings::Texture;
+use super::draws::blends_anything;
 use super::framing::Framing;
 use super::{Shot, Technique, View, glow};
 use crate::Result;
@@ -35,14 +36,28 @@ pub const LAST_FRAME: Access = Access::new(
     Layout::UNDEFINED,
 );
 
+/// Where the scene's pass leaves the burn's heat, for the glow.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Heat {
+    /// There is no glow.
+    Nowhere,
+    /// In the picture's alpha, which is spare if nothing is blended or see-through.
+    InAlpha,
+    /// In a second attachment.
+    Apart,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct TargetSpec {
     pub extent: vk::Extent2D,
     pub format: vk::Format,
     pub samples: vk::SampleCountFlags,
     pub depth: Option<vk::Format>,
+    /// Whether the picture's alpha is the picture's own, and its colour premultiplied.
+    pub see_through: bool,
+    pub heat: Heat,
     /// How many times smaller the glow's images are.
-    pub glow: Option<u32>,
+    pub reduction: u32,
 }
 
 impl TargetSpec {
@@ -50,11 +65,21 @@ impl TargetSpec {
         let nothing_overlaps = shot.scene.shape == Shape::Sprite && shot.layers == 1 && technique != Technique::Prepass;
         Self {
             extent: vk::Extent2D { width: shot.size[0], height: shot.size[1] },
-            // Dividing by alpha to straighten it needs more than eight bits.
-            format: if shot.is_see_through() { vk::Format::R16G16B16A16_SFLOAT } else { vk::Format::R8G8B8A8_UNORM },
+            // Dividing by alpha to straighten it needs more than eight bits, unless faint pixels are dropped.
+            format: if shot.is_see_through() && !shot.one_bit_alpha {
+                vk::Format::R16G16B16A16_SFLOAT
+            } else {
+                vk::Format::R8G8B8A8_UNORM
+            },
             samples: vk::SampleCountFlags::from_raw(if shot.view == View::Overdraw { 1 } else { shot.msaa }),
             depth: (!nothing_overlaps).then_some(depth_format),
-            glow: (shot.burns() && shot.style.glow > 0.0).then(|| glow::reduction(framing)),
+            see_through: shot.is_see_through(),
+            heat: match () {
+                _ if !shot.burns() || shot.style.glow == 0.0 => Heat::Nowhere,
+                _ if shot.is_see_through() || blends_anything(shot, technique) => Heat::Apart,
+                _ => Heat::InAlpha,
+            },
+            reduction: glow::reduction(framing),
         }
     }
 
@@ -64,12 +89,13 @@ impl TargetSpec {
 
     pub fn bytes(&self) -> u64 {
         let samples = u64::from(self.samples.as_raw());
-        let color = (self.pixel_bytes() as u64 + u64::from(self.glow.is_some())) * (samples + u64::from(samples > 1));
+        let color =
+            (self.pixel_bytes() as u64 + u64::from(self.heat == Heat::Apart)) * (samples + u64::from(samples > 1));
         u64::from(self.extent.width) * u64::from(self.extent.height) * (color + self.depth.map_or(0, |_| 4 * samples))
     }
 
     pub fn glow_extent(&self) -> vk::Extent2D {
-        let reduction = self.glow.unwrap_or(1);
+        let reduction = self.reduction;
         vk::Extent2D { width: self.extent.width.div_ceil(reduction), height: self.extent.height.div_ceil(reduction) }
     }
 }
@@ -85,8 +111,9 @@ pub struct Targets {
     pub spec: TargetSpec,
     pub color: Layer,
     pub depth: Option<Image>,
-    /// The burn's heat; then it reduced, blurred across, and blurred down and coloured.
-    pub glow: Option<(Layer, [Texture; 3])>,
+    pub heat: Option<Layer>,
+    /// The heat reduced; then blurred across; then blurred down and coloured.
+    pub glow: Option<[Texture; 3]>,
 }
 
 impl Targets {
@@ -110,14 +137,13 @@ impl Targets {
             Ok(Layer { resolved: readable(name, spec.extent, format)?, multisampled })
         };
         let small = |format| readable("glow", spec.glow_extent(), format);
-        let glow = |_| -> Result<_> {
-            Ok((layer("heat", HEAT_FORMAT)?, [small(BLUR_FORMAT)?, small(BLUR_FORMAT)?, small(spec.format)?]))
-        };
+        let glow = || -> Result<_> { Ok([small(BLUR_FORMAT)?, small(BLUR_FORMAT)?, small(spec.format)?]) };
         Ok(Self {
             spec,
             color: layer("picture", spec.format)?,
             depth: spec.depth.map(|format| full("depth", format, Usage::DEPTH_STENCIL_ATTACHMENT)).transpose()?,
-            glow: spec.glow.map(glow).transpose()?,
+            heat: (spec.heat == Heat::Apart).then(|| layer("heat", HEAT_FORMAT)).transpose()?,
+            glow: (spec.heat != Heat::Nowhere).then(glow).transpose()?,
         })
     }
 

@@ -6,7 +6,7 @@ use std::mem::offset_of;
 use ash::vk;
 
 use super::bindings::Bindings;
-use super::targets::{HEAT_FORMAT, TargetSpec};
+use super::targets::{HEAT_FORMAT, Heat, TargetSpec};
 use super::uniforms::Push;
 use super::{Filter, Shot, View};
 use crate::effect::{Look, Mapping};
@@ -59,6 +59,7 @@ pub struct Constants {
     uncut: vk::Bool32,
     tinted: vk::Bool32,
     edge_colored: vk::Bool32,
+    heat_in_alpha: vk::Bool32,
 }
 
 impl Constants {
@@ -91,6 +92,7 @@ impl Constants {
             model: (shape == Shape::Model).into(),
             shaded: (shot.shading > 0).into(),
             uncut: vk::FALSE,
+            heat_in_alpha: vk::FALSE,
             tinted: (shot.style.tint.0 != [u8::MAX; 4]).into(),
             edge_colored: (shot.style.edge_color.0 != [u8::MAX; 4]).into(),
         }
@@ -186,7 +188,7 @@ impl Variant {
 
     fn build(&self, layout: &Owned<vk::PipelineLayout>, target: &TargetSpec) -> Result<Owned<vk::Pipeline>> {
         let depth_only = self.fragment == Fragment::DepthOnly;
-        let (vertex, fragment) = self.shaders(target.glow.is_some());
+        let (vertex, fragment) = self.shaders(target.heat == Heat::Apart);
         let attribute = |location, format, offset| vk::VertexInputAttributeDescription {
             location,
             binding: 0,
@@ -200,17 +202,18 @@ impl Variant {
             attribute(3, vk::Format::R32G32B32_SFLOAT, offset_of!(Vertex, normal)),
         ];
         let buffers = [vk::VertexInputBindingDescription::default().stride(size_of::<Vertex>() as u32)];
-        let colors = if depth_only { 0 } else { 1 + usize::from(target.glow.is_some()) };
+        let colors = if depth_only { 0 } else { 1 + usize::from(target.heat == Heat::Apart) };
         let formats = [target.format, HEAT_FORMAT];
         let blend = [match self.merge {
             Merge::Nearest | Merge::Equal => REPLACE,
             Merge::Over => blend(vk::BlendFactor::ONE, vk::BlendFactor::ONE_MINUS_SRC_ALPHA),
             Merge::Count => blend(vk::BlendFactor::ONE, vk::BlendFactor::ONE_MINUS_SRC_COLOR),
         }; 2];
+        let constants = Constants { heat_in_alpha: (target.heat == Heat::InAlpha).into(), ..self.constants };
         let desc = PipelineDesc {
             vertex,
             fragment,
-            specialization: self.constants.info(),
+            specialization: constants.info(),
             vertex_input: vk::PipelineVertexInputStateCreateInfo::default()
                 .vertex_binding_descriptions(&buffers)
                 .vertex_attribute_descriptions(&attributes[..if depth_only { 3 } else { 4 }]),
@@ -275,7 +278,7 @@ impl Pipelines {
 
     pub fn get(&mut self, variant: Variant, target: &TargetSpec) -> Result<vk::Pipeline> {
         // No size matters to a pipeline.
-        let key = (variant, TargetSpec { extent: Default::default(), glow: target.glow.map(|_| 0), ..*target });
+        let key = (variant, TargetSpec { extent: Default::default(), reduction: 0, ..*target });
         if !self.built.contains_key(&key) {
             self.built.insert(key, variant.build(&self.layout, target)?);
         }
