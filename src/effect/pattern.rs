@@ -50,8 +50,8 @@ impl Pattern {
         let (kind, frequency) = match self {
             Self::Clouds => {
                 noise.set_fractal_type(Some(FractalType::FBm));
-                noise.set_fractal_octaves(Some(if flat { 6 } else { 4 }));
-                noise.set_fractal_gain(Some(0.44));
+                noise.set_fractal_octaves(Some(if flat { 5 } else { 4 }));
+                noise.set_fractal_gain(Some(0.46));
                 noise.set_fractal_lacunarity(Some(2.1));
                 (NoiseType::OpenSimplex2, 1.9)
             }

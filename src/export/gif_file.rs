@@ -27,28 +27,25 @@ pub fn write(
         encoder.set_repeat(Repeat::Infinite)?;
     }
     let wiped = shot.is_see_through() && !is_solid(shot.background.0);
-    let mut last = RgbaImage::default();
-    let mut shown = vec![CLEAR; usize::from(width) * usize::from(height)];
-    let mut changes = shown.clone();
+    // The images may be only a part of the frame. The rest of it is background.
+    let ([left, top], width) =
+        (shot.crop.map_or([0, 0], |[corner, _]| corner.as_usizevec2().into()), usize::from(width));
+    let mut shown = vec![palette.index(shot.background.0); width * usize::from(height)];
+    let mut changes = vec![CLEAR; shown.len()];
 
-    for (image, delay) in frames.zip(delays(film.seconds, film.moments.len())) {
-        let (pixels, before) = (image.as_chunks::<4>().0, last.as_chunks::<4>().0);
-        for (start, row) in (0..).step_by(64).zip(pixels.chunks(64)) {
-            let range = start..start + row.len();
-            if before.get(range.clone()) != Some(row) {
-                for ((&pixel, shown), change) in row.iter().zip(&mut shown[range.clone()]).zip(&mut changes[range]) {
-                    let index = if is_solid(pixel) { palette.nearest(pixel) } else { CLEAR };
-                    *change = if index == *shown { CLEAR } else { index };
-                    *shown = index;
-                }
-            } else {
-                changes[range].fill(CLEAR);
+    for (number, (image, delay)) in frames.zip(delays(film.seconds, film.moments.len())).enumerate() {
+        let rows = image.as_chunks::<4>().0.chunks(image.width() as usize);
+        let canvas = shown.chunks_mut(width).zip(changes.chunks_mut(width)).skip(top);
+        for (pixels, (shown, changes)) in rows.zip(canvas) {
+            for ((&pixel, shown), change) in pixels.iter().zip(&mut shown[left..]).zip(&mut changes[left..]) {
+                let index = palette.index(pixel);
+                *change = if index == *shown { CLEAR } else { index };
+                *shown = index;
             }
         }
         let dispose = if wiped { DisposalMethod::Background } else { DisposalMethod::Keep };
-        let frame = crop(if wiped { &shown } else { &changes }, width.into());
+        let frame = crop(if wiped || number == 0 { &shown } else { &changes }, width);
         encoder.write_frame(&Frame { delay, dispose, transparent: Some(CLEAR), ..frame })?;
-        last = image;
     }
     encoder.into_inner()?;
     Ok(())
@@ -56,13 +53,17 @@ pub fn write(
 
 /// The smallest rectangle that holds every index but [`CLEAR`], or one pixel if there is none.
 fn crop(indices: &[u8], width: usize) -> Frame<'static> {
-    let drawn = |index: &u8| *index != CLEAR;
-    let spans = indices
-        .chunks(width)
-        .enumerate()
-        .filter_map(|(y, row)| Some([row.iter().position(drawn)?, y, row.iter().rposition(drawn)?, y]));
-    let [left, top, right, bottom] =
-        spans.reduce(|a, b| [a[0].min(b[0]), a[1], a[2].max(b[2]), b[3]]).unwrap_or_default();
+    // A whole row is compared at once; only the rectangle's own are searched for their ends.
+    let (blank, drawn) = (vec![CLEAR; width], |index: &u8| *index != CLEAR);
+    let mut bounds: Option<[usize; 4]> = None;
+    for (y, row) in indices.chunks(width).enumerate().filter(|(_, row)| *row != blank) {
+        let [left, top, right, _] = bounds.unwrap_or([width, y, 0, y]);
+        let left = if row[..left] == blank[..left] { left } else { row.iter().position(drawn).unwrap_or(left) };
+        let right =
+            if row[right + 1..] == blank[right + 1..] { right } else { row.iter().rposition(drawn).unwrap_or(right) };
+        bounds = Some([left, top, right, y]);
+    }
+    let [left, top, right, bottom] = bounds.unwrap_or_default();
     let rows: Vec<_> = (top..=bottom).map(|y| &indices[y * width + left..=y * width + right]).collect();
     let [left, top, width, height] = [left, top, right - left + 1, bottom - top + 1].map(|value| value as u16);
     Frame { left, top, width, height, buffer: rows.concat().into(), ..Frame::default() }

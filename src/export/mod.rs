@@ -107,6 +107,7 @@ impl Export {
         let mut palette = None;
         if matches!(format, Format::Gif(_)) {
             shot.one_bit_alpha = true;
+            shot.crop_to_subject();
             palette = Some(palette::Palette::of_film(renderer, &shot, &film.moments)?);
         }
 

@@ -20,8 +20,8 @@ pub fn is_solid(pixel: [u8; 4]) -> bool {
 pub struct Palette {
     pub colors: Vec<[u8; 3]>,
     search: NearestNeighborColorMap<Srgb<u8>, u8, 3>,
-    /// The answers so far, by a hash of the colour: the colour in the low bytes, its index on top.
-    found: Vec<u32>,
+    /// The index for each bin, or [`CLEAR`] until it is first asked for.
+    found: Vec<u8>,
 }
 
 impl Palette {
@@ -29,12 +29,11 @@ impl Palette {
         let last = moments.len() - 1;
         let mut picks = [0, last / 4, last * 3 / 4, last].to_vec();
         picks.dedup();
-        let every = (shot.size[0] as usize * shot.size[1] as usize / 60_000) | 1;
         let mut samples = Vec::new();
         renderer.render_each(
             picks.into_iter().map(|index| Shot { moment: moments[index], ..shot.clone() }),
             |frame| {
-                let pixels = frame.image.as_chunks::<4>().0.iter().step_by(every);
+                let pixels = frame.image.as_chunks::<4>().0.iter().step_by((frame.image.len() / 4 / 40_000) | 1);
                 samples.extend(
                     pixels
                         .filter(|pixel| is_solid(**pixel) && **pixel != shot.background.0)
@@ -67,16 +66,28 @@ impl Palette {
         let buffer = PaletteBuf::new(colors.iter().map(|&color| Srgb::from(color)).collect())
             .ok()
             .context("the palette is empty")?;
-        Ok(Self { colors, search: NearestNeighborColorMap::new(buffer), found: vec![u32::MAX; 1 << 18] })
+        let mut found = vec![CLEAR; 1 << 18];
+        // Backwards, so that the background has the last word on its own bin.
+        for (index, &color) in colors.iter().enumerate().rev() {
+            found[bin(color)] = index as u8;
+        }
+        Ok(Self { colors, search: NearestNeighborColorMap::new(buffer), found })
     }
 
-    /// The index of the colour nearest to `pixel`.
-    pub fn nearest(&mut self, [r, g, b, _]: [u8; 4]) -> u8 {
-        let color = u32::from_le_bytes([r, g, b, 0]);
-        let slot = &mut self.found[(color.wrapping_mul(0x9E37_79B1) >> 14) as usize];
-        if *slot & 0xFF_FFFF != color || *slot == u32::MAX {
-            *slot = color | u32::from(self.search.palette_index(&Srgb::new(r, g, b))) << 24;
+    /// The index that stands for `pixel`.
+    pub fn index(&mut self, pixel @ [r, g, b, _]: [u8; 4]) -> u8 {
+        if !is_solid(pixel) {
+            return CLEAR;
         }
-        (*slot >> 24) as u8
+        let found = &mut self.found[bin([r, g, b])];
+        if *found == CLEAR {
+            *found = self.search.palette_index(&Srgb::new(r, g, b));
+        }
+        *found
     }
+}
+
+/// Colours that agree in their top six bits share one search of the palette.
+fn bin([r, g, b]: [u8; 3]) -> usize {
+    usize::from(r >> 2) << 12 | usize::from(g >> 2) << 6 | usize::from(b >> 2)
 }

@@ -35,9 +35,14 @@ impl Framing {
         // From inside the subject, its walls are still about this far away.
         let distance = camera.eye.length().max(2.0 * cube::HALF_SIDE);
         let pixels_per_unit = size.y / (2.0 * distance * (camera.fov_degrees.to_radians() / 2.0).tan());
+        // A crop is a smaller frame, with the projection shifted and stretched to match.
+        let [corner, cropped] = shot.crop.unwrap_or([UVec2::ZERO, frame]);
+        let stretch = size / cropped.as_vec2();
+        let shift = stretch - 1.0 - 2.0 * corner.as_vec2() / cropped.as_vec2();
+        let crop = Mat4::from_translation(shift.extend(0.0)) * Mat4::from_scale(stretch.extend(1.0));
         Self {
-            frame,
-            view_projection: camera.view_projection(size.x / size.y),
+            frame: cropped,
+            view_projection: crop * camera.view_projection(size.x / size.y),
             layer_step: -camera.eye.normalize(),
             pixels_per_unit,
             subject_pixels: (2.4 * cube::HALF_SIDE * pixels_per_unit).min(2.0 * size.max_element()),
@@ -50,8 +55,8 @@ impl Framing {
         ((self.frame.as_vec2() - size) / 2.0, size)
     }
 
-    /// The part of the frame within `margin` pixels of any layer's bounding box.
-    pub fn bounds(&self, shot: &Shot, margin: f32) -> vk::Rect2D {
+    /// The first corner and the last of the part of the frame that any layer's bounding box covers.
+    pub fn bounds(&self, shot: &Shot) -> [UVec2; 2] {
         let size = self.frame.as_vec2();
         let corners: [Vec4; 16] = std::array::from_fn(|i| {
             let side = Vec3::select(BVec3::new(i & 1 > 0, i & 2 > 0, i & 4 > 0), Vec3::ONE, Vec3::NEG_ONE);
@@ -59,13 +64,11 @@ impl Framing {
             self.view_projection * (side * shot.scene.extent / 2.0 + self.layer_step * layer as f32).extend(1.0)
         });
         if corners.iter().any(|corner| corner.w <= 0.0) {
-            return rectangle(UVec2::ZERO, self.frame);
+            return [UVec2::ZERO, self.frame];
         }
         let pixels = corners.map(|corner| (corner.xy() / corner.w + 1.0) * size / 2.0);
-        // The origin is in the middle of the frame, so the rectangle is never empty.
-        let low = (pixels.into_iter().fold(size / 2.0, Vec2::min) - margin).as_uvec2();
-        let high = (pixels.into_iter().fold(size / 2.0, Vec2::max) + margin).ceil().as_uvec2().min(self.frame);
-        rectangle(low, high - low)
+        let [low, high] = [Vec2::min, Vec2::max].map(|pick| pixels.into_iter().fold(size / 2.0, pick));
+        [low.as_uvec2(), high.ceil().as_uvec2().min(self.frame)]
     }
 }
 

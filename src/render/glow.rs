@@ -7,6 +7,7 @@ use super::Shot;
 use super::bindings::Bindings;
 use super::framing::{Framing, rectangle};
 use super::fullscreen::{Fullscreen, Quad};
+use super::plan::Draw;
 use super::targets::{BLUR_FORMAT, DRAWN, Heat, LAST_FRAME, Targets};
 use super::uniforms::unit_color;
 use crate::scene::mesh::Sampling;
@@ -35,22 +36,43 @@ pub fn reduction(framing: &Framing) -> u32 {
     ((sigma(framing) / 3.0).ceil() as u32).next_power_of_two().max(2)
 }
 
-/// The four draws of glow.frag, or `None` if these targets have no glow.
+/// How far the glow of what is drawn between two corners can spread, in whole reduced pixels.
+pub fn reach(framing: &Framing, [low, high]: [UVec2; 2]) -> [UVec2; 2] {
+    let reduction = reduction(framing);
+    // The blur's furthest read, and one more for the filter that enlarges it again.
+    let margin = 8 * reduction;
+    [low.saturating_sub(UVec2::splat(margin)) / reduction * reduction, (high + margin + reduction).min(framing.frame)]
+}
+
+/// The four draws of glow.frag, or `None` if nothing glows.
 pub fn plan(
     shot: &Shot,
     framing: &Framing,
+    draws: &[Draw],
     targets: &mut Targets,
     fullscreen: &mut Fullscreen,
     bindings: &mut Bindings,
 ) -> Result<Option<[Quad; 4]>> {
     let spec = targets.spec;
+    if draws.is_empty() {
+        return Ok(None);
+    }
     let (Some([reduced, across, down]), reduction) = (&mut targets.glow, spec.reduction) else { return Ok(None) };
     let heat = targets.heat.as_mut().unwrap_or(&mut targets.color);
-    // Only the part of the frame that the glow can reach.
-    let area = framing.bounds(shot, 3.0 * sigma(framing) + 2.0 * reduction as f32);
-    let corner = UVec2::new(area.offset.x as u32, area.offset.y as u32);
-    let end = (corner + UVec2::new(area.extent.width, area.extent.height) + reduction - 1) / reduction;
-    let small_area = rectangle(corner / reduction, end - corner / reduction);
+    // Only the part of the frame that the glow can reach: from the cells, if they are known.
+    let cells = draws.iter().flat_map(|draw| &draw.scissors).map(|vk::Rect2D { offset, extent }| {
+        let corner = UVec2::new(offset.x as u32, offset.y as u32);
+        [corner, corner + UVec2::new(extent.width, extent.height)]
+    });
+    let drawn = cells.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or(framing.bounds(shot));
+    let [low, high] = reach(framing, drawn);
+    let small_area = rectangle(low / reduction, (high + reduction - 1) / reduction - low / reduction);
+    // One bit of alpha cannot show a halo, so there the glow lands only on the subject.
+    let (over, area) = if shot.one_bit_alpha && spec.see_through {
+        (vk::BlendFactor::DST_ALPHA, rectangle(drawn[0], (drawn[1] - drawn[0]).max(UVec2::ONE)))
+    } else {
+        (vk::BlendFactor::ONE, rectangle(low, high - low))
+    };
 
     let mut quad =
         |fragment, format, over, source: &mut super::bindings::Texture, from: vk::Extent2D, area| -> Result<Quad> {
@@ -74,8 +96,6 @@ pub fn plan(
                 area,
             })
         };
-    // One bit of alpha cannot show a halo, so there the glow lands only on the subject.
-    let over = if shot.one_bit_alpha && spec.see_through { vk::BlendFactor::DST_ALPHA } else { vk::BlendFactor::ONE };
     let small = spec.glow_extent();
     Ok(Some([
         quad(shaders::GLOW_FRAG_REDUCE, BLUR_FORMAT, None, &mut heat.resolved, spec.extent, small_area)?,

@@ -18,6 +18,8 @@ mod plan;
 mod readback;
 mod renderer;
 mod shot;
+#[cfg(test)]
+mod spirv_tests;
 mod stage;
 mod subject;
 mod survey;

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
+use glam::UVec2;
 use image::Rgba;
 
 use super::Technique;
@@ -79,6 +80,8 @@ pub struct Shot {
     pub shading: u32,
     /// What the picture shows.
     pub view: View,
+    /// The corner and size of the only part of the frame to draw.
+    pub(crate) crop: Option<[UVec2; 2]>,
 }
 
 impl Shot {
@@ -102,6 +105,7 @@ impl Shot {
             order: Order::NearFirst,
             shading: 0,
             view: View::Shaded,
+            crop: None,
         }
     }
 
@@ -127,6 +131,16 @@ impl Shot {
             return Err(Error::Invalid(format!("--msaa is {}, and must be 1, 2, 4, 8 or 16", self.msaa)));
         }
         Ok(())
+    }
+
+    /// Leaves out the part of the frame that a solid and its glow never reach.
+    #[cfg(feature = "app")]
+    pub(crate) fn crop_to_subject(&mut self) {
+        if self.view == View::Shaded && self.scene.sprite_size().is_none() {
+            let framing = super::framing::Framing::of(self);
+            let [low, high] = super::glow::reach(&framing, framing.bounds(self));
+            self.crop = Some([low, high - low]);
+        }
     }
 
     /// Whether the picture has alpha of its own.

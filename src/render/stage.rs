@@ -151,6 +151,7 @@ impl Stage {
         let histogram = quantiles
             .filter(|_| shot.view == View::Mask)
             .map(|it| histogram::plan(it, threshold, &target, &mut self.fullscreen));
+        let glow = glow::plan(shot, &framing, &draws, targets, &mut self.fullscreen, &mut self.bindings)?;
         Ok(Plan {
             report: Report {
                 technique,
@@ -167,7 +168,7 @@ impl Stage {
             depth_draws,
             draws,
             histogram: histogram.transpose()?,
-            glow: glow::plan(shot, &framing, targets, &mut self.fullscreen, &mut self.bindings)?,
+            glow,
         })
     }
 

@@ -64,7 +64,7 @@ impl TargetSpec {
     pub fn new(shot: &Shot, framing: &Framing, technique: Technique, depth_format: vk::Format) -> Self {
         let nothing_overlaps = shot.scene.shape == Shape::Sprite && shot.layers == 1 && technique != Technique::Prepass;
         Self {
-            extent: vk::Extent2D { width: shot.size[0], height: shot.size[1] },
+            extent: vk::Extent2D { width: framing.frame.x, height: framing.frame.y },
             // Dividing by alpha to straighten it needs more than eight bits, unless faint pixels are dropped.
             format: if shot.is_see_through() && !shot.one_bit_alpha {
                 vk::Format::R16G16B16A16_SFLOAT

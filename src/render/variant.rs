@@ -153,17 +153,15 @@ pub struct Variant {
 }
 
 impl Variant {
-    fn shaders(&self, glow: bool) -> (&'static [u32], &'static [u32]) {
+    /// The vertex and the fragment shader.
+    pub fn shaders(fragment: Fragment, soft: bool, glow: bool, cells: bool) -> (&'static [u32], &'static [u32]) {
         use shaders::*;
-        let pick = |[plain, glowing, soft, soft_glowing]: [&'static [u32]; 4]| {
-            [[plain, glowing], [soft, soft_glowing]][usize::from(self.soft)][usize::from(glow)]
+        let pick = |[plain, glowing, smooth, smooth_glowing]: [&'static [u32]; 4]| {
+            [[plain, glowing], [smooth, smooth_glowing]][usize::from(soft)][usize::from(glow)]
         };
-        let fragment = match self.fragment {
+        let fragment = match fragment {
             Fragment::DepthOnly => {
-                return (
-                    SCENE_VERT_DEPTH,
-                    if self.soft { SCENE_FRAG_DISCARD_DEPTH_SOFT } else { SCENE_FRAG_DISCARD_DEPTH },
-                );
+                return (SCENE_VERT_DEPTH, if soft { SCENE_FRAG_DISCARD_DEPTH_SOFT } else { SCENE_FRAG_DISCARD_DEPTH });
             }
             Fragment::Opaque => [SCENE_FRAG_OPAQUE, SCENE_FRAG_OPAQUE_GLOW][usize::from(glow)],
             Fragment::Blend => [SCENE_FRAG_BLEND, SCENE_FRAG_BLEND_GLOW][usize::from(glow)],
@@ -183,12 +181,12 @@ impl Variant {
                 SCENE_FRAG_COVERAGE_SOFT_GLOW,
             ]),
         };
-        (if self.cells { SCENE_VERT_CELLS } else { SCENE_VERT }, fragment)
+        (if cells { SCENE_VERT_CELLS } else { SCENE_VERT }, fragment)
     }
 
     fn build(&self, layout: &Owned<vk::PipelineLayout>, target: &TargetSpec) -> Result<Owned<vk::Pipeline>> {
         let depth_only = self.fragment == Fragment::DepthOnly;
-        let (vertex, fragment) = self.shaders(target.heat == Heat::Apart);
+        let (vertex, fragment) = Self::shaders(self.fragment, self.soft, target.heat == Heat::Apart, self.cells);
         let attribute = |location, format, offset| vk::VertexInputAttributeDescription {
             location,
             binding: 0,

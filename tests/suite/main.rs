@@ -19,6 +19,8 @@ mod profile;
 mod profile_report;
 #[cfg(feature = "app")]
 mod progress;
+mod reference;
+mod techniques;
 // winit has no X11 on other systems.
 #[cfg(all(unix, not(target_vendor = "apple")))]
 mod swapchain;

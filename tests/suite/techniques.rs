@@ -1,0 +1,226 @@
+//! The techniques against each other, over seeded random shots.
+
+use fastrand::Rng;
+use vk_dissolve::glam::Vec3;
+use vk_dissolve::image::imageops::{FilterType, resize};
+use vk_dissolve::image::{GrayImage, Luma, Rgba, RgbaImage};
+use vk_dissolve::{
+    Filter, Look, Mapping, MaskImage, Moment, Noise, Order, Pattern, Renderer, Scene, Shortcut, Shot, Style, Sweep,
+    Technique, View,
+};
+
+use crate::support::{validated, wanted_device};
+
+fn with_renderer(test: impl FnOnce(&mut Renderer)) {
+    validated(|validation| test(&mut Renderer::with(wanted_device().as_deref(), Some(validation)).unwrap()));
+}
+
+fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
+    choices[random.usize(..choices.len())]
+}
+
+/// Random values `grain` to a side, stretched to `size`: from soft blobs to white noise.
+fn blobs(random: &mut Rng, grain: u32, [width, height]: [u32; 2]) -> GrayImage {
+    let filter = pick(random, &[FilterType::Triangle, FilterType::Triangle, FilterType::Nearest]);
+    resize(
+        &GrayImage::from_fn(grain.min(width), grain.min(height), |_, _| Luma([random.u8(..)])),
+        width,
+        height,
+        filter,
+    )
+}
+
+fn random_size(random: &mut Rng) -> [u32; 2] {
+    if random.bool() { [1 << random.u32(3..10); 2] } else { [random.u32(3..600), random.u32(3..600)] }
+}
+
+fn random_shot(random: &mut Rng) -> Shot {
+    let base_size = random_size(random);
+    let [r, g, holes] = [(); 3].map(|()| blobs(random, 6, base_size));
+    let opaque = random.u8(..4) > 0;
+    // Blue is never 255, so the background cannot be mistaken for the subject.
+    let base = RgbaImage::from_fn(base_size[0], base_size[1], |x, y| {
+        Rgba([
+            r[(x, y)][0],
+            g[(x, y)][0],
+            40,
+            if opaque { 255 } else { holes[(x, y)][0].saturating_sub(110).saturating_mul(4) },
+        ])
+    });
+    let mut shot = Shot::of(if random.u8(..4) > 0 { Scene::cube(base) } else { Scene::sprite(base) });
+    let (mask_size, grain) =
+        (if random.bool() { base_size } else { random_size(random) }, pick(random, &[3, 5, 8, 30, 600]));
+    shot.mask.noise = match random.u8(..6) {
+        0 => Noise::Pattern(pick(random, &[Pattern::Clouds, Pattern::Pixels]), random.u32(..)),
+        _ => Noise::Image(MaskImage::new("blobs", blobs(random, grain, mask_size))),
+    };
+    shot.mask.scale = pick(random, &[1.0, 1.0, 1.0, 1.0, 0.4, 2.7]);
+    shot.mask.sweep = pick(random, &[None, None, None, None, Some(Sweep::Up), Some(Sweep::In)]);
+    shot.mask.mapping = (random.u8(..12) == 0).then_some(Mapping::Solid);
+    shot.filter = if random.u8(..10) == 0 { Filter::Nearest } else { Filter::Linear };
+    shot.style = Style::of(pick(random, &[Look::Whiteout, Look::Whiteout, Look::Rim, Look::Burn]));
+    shot.moment = Moment::Threshold(random.f32());
+    shot.size = [random.u32(100..700), random.u32(100..500)];
+    shot.background = Rgba([0, 0, 255, pick(random, &[255, 255, 255, 0])]);
+    (shot.msaa, shot.layers) = (pick(random, &[1, 1, 1, 4]), pick(random, &[1, 1, 3]));
+    shot.order = pick(random, &[Order::NearFirst, Order::FarFirst]);
+    let direction = (Vec3::new(random.f32(), random.f32(), random.f32()) - 0.5).normalize();
+    shot.camera.fov_degrees = 20.0 + 80.0 * random.f32();
+    shot.camera.eye = match random.u8(..6) {
+        0 => direction * 4.0,
+        1 => direction * 90.0,
+        // Grazing the top face.
+        2 => (direction.with_y(0.0).normalize() * 14.0).with_y(5.0 + random.f32() * 0.3),
+        _ => direction * (9.0 + 12.0 * random.f32()),
+    };
+    shot
+}
+
+/// Fails if over 0.01% of the pixels are more than 2 levels off, or if any is a hole.
+fn assert_same_picture(renderer: &mut Renderer, shot: &mut Shot, technique: Technique) -> Vec<Shortcut> {
+    let [expected, actual] = [Technique::Discard, technique].map(|technique| {
+        shot.technique = technique;
+        renderer.render(shot).unwrap()
+    });
+    let pairs = || expected.image.pixels().zip(actual.image.pixels());
+    // Premultiplied, since the colour of a pixel that is barely there means little.
+    let seen = |pixel: &Rgba<u8>| {
+        [pixel[0], pixel[1], pixel[2], 255].map(|value| (u32::from(value) * u32::from(pixel[3]) / 255) as u8)
+    };
+    let off = pairs().filter(|(a, b)| seen(a).iter().zip(seen(b)).any(|(a, b)| a.abs_diff(b) > 2)).count();
+    let holes = pairs().filter(|(a, b)| seen(b) == seen(&shot.background) && a[3] == 255 && a[2] < 200).count();
+    assert!(
+        off * 10_000 <= pairs().count() && holes == 0,
+        "{off} pixels differ, {holes} of them holes: {:?}",
+        describe(shot)
+    );
+    actual.report.shortcuts
+}
+
+fn describe(shot: &Shot) -> impl std::fmt::Debug {
+    let mask = (shot.mask.scale, shot.mask.sweep, shot.mask.mapping, shot.filter);
+    (
+        shot.scene.clone(),
+        shot.technique,
+        shot.style.look,
+        shot.moment,
+        shot.size,
+        shot.camera,
+        mask,
+        shot.msaa,
+        shot.layers,
+        shot.background,
+    )
+}
+
+/// `DISSOLVE_SHOTS` asks for a longer search than the usual.
+fn shots(usual: u64) -> impl Iterator<Item = Shot> {
+    let count = std::env::var("DISSOLVE_SHOTS").map_or(usual, |count| count.parse().unwrap());
+    (0..count).map(|seed| random_shot(&mut Rng::with_seed(seed)))
+}
+
+#[test]
+fn cells_draws_discards_picture_whatever_the_mask_camera_and_size() {
+    with_renderer(|renderer| {
+        let taken: Vec<_> =
+            shots(48).flat_map(|mut shot| assert_same_picture(renderer, &mut shot, Technique::Cells)).collect();
+        let for_this_device =
+            if renderer.adapter().is_cpu() { Shortcut::NoMips } else { Shortcut::IntactWithoutDiscard };
+        for shortcut in [Shortcut::SkipHidden, Shortcut::PackedMask, for_this_device] {
+            assert!(taken.contains(&shortcut), "no shot took {shortcut}");
+        }
+    });
+}
+
+#[test]
+fn demote_and_prepass_draw_discards_picture_too() {
+    with_renderer(|renderer| {
+        for mut shot in shots(10) {
+            assert_same_picture(renderer, &mut shot, Technique::Demote);
+            assert_same_picture(renderer, &mut shot, Technique::Prepass);
+        }
+    });
+}
+
+/// A white cube or sprite on black, whose mask is a slanted ramp.
+fn ramp(scene: fn(RgbaImage) -> Scene) -> Shot {
+    let mut shot = Shot::of(scene(RgbaImage::from_pixel(128, 128, Rgba([255; 4]))));
+    shot.mask.noise =
+        Noise::Image(MaskImage::new("ramp", GrayImage::from_fn(128, 128, |x, y| Luma([(x * 3 / 2 + y / 2) as u8]))));
+    (shot.style, shot.background, shot.size, shot.msaa) =
+        (Style::of(Look::Whiteout), Rgba([0, 0, 0, 255]), [320, 320], 1);
+    shot
+}
+
+#[test]
+fn the_heat_map_counts_two_faces_for_discard_and_shows_cells_doing_less() {
+    with_renderer(|renderer| {
+        let mut shot = ramp(Scene::cube);
+        (shot.view, shot.technique) = (View::Overdraw, Technique::Discard);
+        let plain = renderer.render(&shot).unwrap().image;
+        // Each fragment takes red half of the way to 255.
+        assert!(plain.pixels().all(|pixel| pixel[0] == 0 || pixel[0].abs_diff(191) <= 1));
+        shot.technique = Technique::Cells;
+        let heat = |image: &RgbaImage| image.pixels().map(|pixel| u64::from(pixel[1])).sum::<u64>();
+        assert!(heat(&renderer.render(&shot).unwrap().image) * 10 < heat(&plain) * 7);
+    });
+}
+
+#[test]
+fn cells_does_not_rasterise_a_sprites_transparent_parts() {
+    with_renderer(|renderer| {
+        let mut shot = Shot::of(Scene::sprite(RgbaImage::from_fn(256, 256, |x, y| {
+            Rgba([255, 0, 0, if x < 60 && y < 60 { 255 } else { 0 }])
+        })));
+        (shot.technique, shot.moment) = (Technique::Cells, Moment::Progress(0.0));
+        assert_eq!(renderer.count(&shot).unwrap().pixels_rasterised, 64 * 64);
+    });
+}
+
+#[test]
+fn coverage_smooths_the_cut_that_discard_leaves_jagged_under_msaa() {
+    with_renderer(|renderer| {
+        let mut shot = ramp(Scene::sprite);
+        shot.msaa = 4;
+        for background in [Rgba([0, 0, 0, 255]), Rgba([0; 4])] {
+            let [jagged, smooth] = [Technique::Discard, Technique::Coverage].map(|technique| {
+                (shot.technique, shot.background) = (technique, background);
+                renderer
+                    .render(&shot)
+                    .unwrap()
+                    .image
+                    .pixels()
+                    .filter(|pixel| (20..235).contains(&pixel[0].min(pixel[3])))
+                    .count()
+            });
+            assert!(jagged == 0 && smooth > 100, "{jagged} and {smooth} pixels are partly covered");
+        }
+    });
+}
+
+#[test]
+fn every_shading_round_reaches_the_picture() {
+    with_renderer(|renderer| {
+        let mut shot = ramp(Scene::sprite);
+        shot.moment = Moment::Progress(0.0);
+        let pictures = [0, 1, 2, 3].map(|rounds| {
+            shot.shading = rounds;
+            renderer.render(&shot).unwrap().image
+        });
+        assert!(pictures.windows(2).all(|pair| pair[0] != pair[1]));
+    });
+}
+
+#[test]
+fn the_mask_view_marks_the_threshold_on_its_histogram() {
+    with_renderer(|renderer| {
+        let mut shot = ramp(Scene::sprite);
+        (shot.view, shot.moment) = (View::Mask, Moment::Threshold(0.25));
+        let image = renderer.render(&shot).unwrap().image;
+        let marked: Vec<_> = (0..320).filter(|&x| image[(x, 300)][0] == 255 && image[(x, 300)][2] < 40).collect();
+        assert_eq!(marked, [79, 80]);
+        // Texel (100, 20) is 160 and stays grey; texel (10, 10) has gone and is blue.
+        assert!(image[(251, 51)].0[..3].iter().all(|value| value.abs_diff(160) <= 2));
+        assert!(image[(26, 26)][2] > 2 * image[(26, 26)][0]);
+    });
+}
