@@ -81,20 +81,15 @@ vec3 show_mask(float n, float change) {
 }
 #endif
 
-// The field at this fragment. Before the cut, implicit derivatives are still defined, and faster.
-float field_here(Place at, Place dx, Place dy) {
-    bool plain = MAPPING == BY_UV && SNAP == NO_SNAP;
-    return plain ? swept(texture(mask_image, uv * noise_scale()).r, position) : field(at, dx, dy);
-}
-
 void main() {
     Place at = Place(position, uv);
-    Place dx = Place(dFdx(position), dFdx(uv));
-    Place dy = Place(dFdy(position), dFdy(uv));
+    // Every read uses these, so a texel is filtered the same before the cut as after it.
+    Place dx = Place(dFdxCoarse(position), dFdxCoarse(uv));
+    Place dy = Place(dFdyCoarse(position), dFdyCoarse(uv));
     // Only a packed mask or a cut-out needs the base before the cut.
     bool base_first = MAPPING == IN_BASE_ALPHA || ALPHA == CUT_OUT_ALPHA;
-    vec4 base = base_first ? texture(base_texture, uv) : vec4(1.0);
-    float n = MAPPING == IN_BASE_ALPHA ? swept(base.a, position) : field_here(at, dx, dy);
+    vec4 base = base_first ? textureGrad(base_texture, uv, dx.uv, dy.uv) : vec4(1.0);
+    float n = MAPPING == IN_BASE_ALPHA ? swept(base.a, position) : field(at, dx, dy);
     float change = fwidth(n);
 
     float left = dissolved(n, push.threshold) ? 0.0 : 1.0;

@@ -65,6 +65,15 @@ pub struct Run {
     pub savings: Savings,
 }
 
+impl Run {
+    /// The rectangle that holds both, and whatever lies between them.
+    pub fn joined(self, other: Self) -> Self {
+        let corner = self.corner.min(other.corner);
+        let size = (self.corner + self.size).max(other.corner + other.size) - corner;
+        Self { corner, size, savings: Savings::default() }
+    }
+}
+
 /// Every layer's sheets, front faces first.
 pub struct Cells {
     frame: UVec2,

@@ -13,7 +13,7 @@ use super::uniforms::Push;
 use super::variant::{Constants, Fragment, Merge, Pipelines, SCISSORS, Variant};
 use super::{Filter, Order, Shortcut, Shot, Technique, View};
 use crate::Result;
-use crate::field::cells::{Cells, Cut, Savings};
+use crate::field::cells::{Cells, Cut, Run, Savings};
 use crate::scene::Shape;
 use crate::scene::mesh::{Alpha, Material, Part};
 
@@ -127,7 +127,12 @@ impl Drawing<'_> {
         let mut draws = Vec::new();
         let mut used = Savings::default();
         for (turn, sheet) in sheets {
-            let runs = cells.runs(sheet, cut, horizon.as_deref(), wanted);
+            let mut runs = cells.runs(sheet, cut, horizon.as_deref(), wanted);
+            // Under MSAA, Mesa 22's scissor lets through some samples of the pixels just before it.
+            // Drawing them twice is harmless, unless they are blended twice.
+            if blended && shot.msaa > 1 {
+                runs = runs.into_iter().reduce(Run::joined).into_iter().collect();
+            }
             for alike in runs.chunk_by(|a, b| a.savings == b.savings) {
                 let savings = alike[0].savings;
                 let draw = self.cell_draw(sheet.face, savings, packed)?;

@@ -12,7 +12,13 @@ use crate::field::Probe;
 use crate::shaders;
 
 fn load(words: &[u32]) -> Module {
-    rspirv::dr::load_words(words).unwrap()
+    // rspirv's loader has no place for a compute shader's group size, so that is left out.
+    let (mut kept, mut rest) = (words[..5].to_vec(), &words[5..]);
+    while let Some(first) = rest.first() {
+        let instruction = rest.split_off(..*first as usize >> 16).unwrap();
+        kept.extend(if instruction[0] & 0xFFFF == Op::ExecutionModeId as u32 { &[] } else { instruction });
+    }
+    rspirv::dr::load_words(kept).unwrap()
 }
 
 #[test]
