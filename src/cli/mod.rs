@@ -94,7 +94,7 @@ impl Machine {
     /// Runs `work`, then fails if validation found anything, in its teardown too.
     fn watch(&self, work: impl FnOnce(&Self) -> Result<()>) -> Result<()> {
         work(self)?;
-        Ok(self.log.check()?)
+        Ok(self.log.check_teardown()?)
     }
 }
 

@@ -1,0 +1,74 @@
+#!/usr/bin/env python3
+"""A frame of ours against the usual OpenGL dissolve on the same rasteriser. Prints the ratios.
+
+The two programs run in turn. A figure is the sum of the median frame times at ten thresholds
+spread through a dissolve, divided by ten, and the median of that over the turns.
+Needs `pip install -r benches/requirements.txt` and EGL (Debian: libegl1 libgl1 libgl1-mesa-dri).
+"""
+import argparse
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+from program import ROOT, dissolve
+
+THRESHOLDS = ",".join(f"{(step + 0.5) / 10}" for step in range(10))
+
+
+def run(*command: str | Path) -> Any:
+    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL).stdout)
+
+
+def mean_frame_ms(rows: list[dict[str, Any]]) -> float:
+    return statistics.mean(float(row["frame_ms"]) for row in rows)
+
+
+def compare(program: Path, base: Path, noise: Path, layers: int, look: str, turns: int) -> str:
+    """One row of the table."""
+    shared: list[str | Path] = ["--base", base, "--noise", noise, "--threshold", THRESHOLDS, "--layers", str(layers)]
+    shared += ["--size", "1920x1080", "--eye", "11,9,15", "--background", "#000000", "--samples", "9"]
+    times: dict[str, list[float]] = {"peer": [], "discard": [], "auto": []}
+    for _ in range(turns):
+        peer = run(sys.executable, ROOT / "benches/opengl_peer.py", *shared)
+        ours = run(program, "profile", *shared, "--look", look, "--msaa", "1", "--technique", "discard,auto", "--json", "-")
+        times["peer"].append(mean_frame_ms(peer["results"]))
+        for technique in ("discard", "auto"):
+            times[technique].append(mean_frame_ms([row for row in ours["results"] if row["technique"] == technique]))
+    peer_ms, discard_ms, auto_ms = (statistics.median(values) for values in times.values())
+    sizes = " | ".join("{}×{}".format(*Image.open(path).size) for path in (base, noise))
+    print(f"{peer['renderer']} against {ours['device']['name']}", file=sys.stderr)
+    return f"| {look} | {sizes} | {layers} | {peer_ms:.3g} | {discard_ms:.3g} | {auto_ms:.3g} | {peer_ms / auto_ms:.2f}× |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--base", type=Path, help="your own texture, in place of assets/base.png at several sizes")
+    parser.add_argument("--noise", type=Path, help="your own mask, likewise")
+    parser.add_argument("--layers", default="1,8")
+    parser.add_argument("--turns", type=int, default=3)
+    args = parser.parse_args()
+    program = dissolve()
+    print("| look | base | mask | layers | peer, ms | discard, ms | auto, ms | peer ÷ auto |\n" + "| --- " * 8 + "|")
+    with tempfile.TemporaryDirectory() as folder:
+
+        def texture(name: str, side: int) -> Path:
+            path = Path(folder, f"{name}{side}.png")
+            Image.open(ROOT / f"assets/{name}.png").resize((side, side)).save(path)
+            return path
+
+        sides = [(256, 256), (1024, 1024), (512, 256)]
+        pairs = [(args.base or texture("base", b), args.noise or texture("noise", n)) for b, n in sides]
+        pairs = pairs[:1] if args.base or args.noise else pairs
+        for base, noise in pairs:
+            for layers in map(int, args.layers.split(",")):
+                print(compare(program, base, noise, layers, "whiteout", args.turns), flush=True)
+        print(compare(program, *pairs[0], 1, "burn", args.turns))
+
+
+if __name__ == "__main__":
+    main()
