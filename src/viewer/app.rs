@@ -58,16 +58,8 @@ impl App {
         panel::set_theme(&context);
         // However slow the frame between them, a press and a release in one place are a click.
         context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
-        let (scale, texture_side) =
-            (window.scale_factor() as f32, device.adapter.properties.limits.max_image_dimension2_d);
-        let ui = egui_winit::State::new(
-            context,
-            egui::ViewportId::ROOT,
-            &window,
-            Some(scale),
-            None,
-            Some(texture_side as usize),
-        );
+        let scale = Some(window.scale_factor() as f32);
+        let ui = egui_winit::State::new(context, egui::ViewportId::ROOT, &window, scale, None, None);
         window.request_redraw();
         Ok(Self {
             ui,

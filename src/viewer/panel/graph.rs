@@ -5,11 +5,12 @@ use egui::{Align2, Color32, FontId, Mesh, Rect, Sense, Ui, pos2, vec2};
 use crate::viewer::history::{Cost, History, LENGTH, invocations, quantile};
 use crate::{Report, Technique};
 
-const LEGEND_ROWS: usize = 3;
 const ROW_HEIGHT: f32 = 15.0;
 
 pub fn show(ui: &mut Ui, history: &History, height: f32) {
-    let legend_height = LEGEND_ROWS as f32 * ROW_HEIGHT + 4.0;
+    // A tall window has room for every technique.
+    let rows = ((height / 3.0 / ROW_HEIGHT) as usize).clamp(3, 7);
+    let legend_height = rows as f32 * ROW_HEIGHT + 4.0;
     let size = vec2(ui.available_width(), height.clamp(legend_height + 76.0, 400.0));
     let (all, response) = ui.allocate_exact_size(size, Sense::hover());
     response.on_hover_text(
@@ -24,7 +25,7 @@ pub fn show(ui: &mut Ui, history: &History, height: f32) {
     plot(ui, fragments, ["fragment invocations", &count], history, invocations);
 
     let (painter, font) = (ui.painter(), FontId::monospace(11.0));
-    for (index, run) in history.comparison().take(LEGEND_ROWS).enumerate() {
+    for (index, run) in history.comparison().take(rows).enumerate() {
         let y = legend.top() + 4.0 + (index as f32 + 0.5) * ROW_HEIGHT;
         let ink = if index == 0 { ui.visuals().strong_text_color() } else { ui.visuals().text_color() };
         painter.circle_filled(pos2(legend.left() + 5.0, y), 4.0, color(run.technique));
