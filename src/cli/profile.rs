@@ -85,12 +85,14 @@ impl Arguments {
             (&self.csv, profile::csv),
             (&self.html, |run| profile::page(std::slice::from_ref(run))),
         ];
-        let named: Vec<_> = all.into_iter().filter_map(|(name, format)| Some((name.as_deref()?, format))).collect();
+        let mut named: Vec<_> = all.into_iter().filter_map(|(name, format)| Some((name.as_deref()?, format))).collect();
         for (index, (name, _)) in named.iter().enumerate() {
             if named[..index].iter().any(|(earlier, _)| is_same_place(earlier, name)) {
                 return Err(Usage(format!("two outputs would go to {}. Give each its own file", name.display())));
             }
         }
+        // Last, so that a closed pipe, which is no failure, cannot hide a file that failed.
+        named.sort_by_key(|(name, _)| is_standard_output(name));
         Ok(named)
     }
 

@@ -31,30 +31,28 @@ pub fn choices(run: &Run) -> Vec<Answer<'_>> {
 
 fn choice<'a>(topic: &'static str, group: &'a [Row], pixels_allowed: u64) -> Option<Answer<'a>> {
     let discard = find(group, Discard)?;
-    let mut rivals: Vec<_> = group.iter().filter(|row| ![Opaque, Discard, Auto].iter().any(|&it| row.is(it))).collect();
-    rivals.sort_by(|a, b| a.against(discard).ms.median.total_cmp(&b.against(discard).ms.median));
-    let (alike, unlike): (Vec<&Row>, Vec<&Row>) =
-        rivals.iter().partition(|row| row.pixels_differing.is_some_and(|pixels| pixels <= pixels_allowed));
-    let beats = |row: &Row, other: &Row| row.against(other).verdict == Verdict::Faster;
-    let best = alike.iter().copied().find(|row| beats(row, discard)).unwrap_or(discard);
+    let keeps_picture = |row: &&Row| row.pixels_differing.is_some_and(|pixels| pixels <= pixels_allowed);
+    let (alike, unlike): (Vec<_>, Vec<_>) = rivals(group, discard).into_iter().partition(keeps_picture);
+    let winner = alike.iter().copied().find(|row| beats(row, discard));
+    let (best, at) = (winner.unwrap_or(discard), discard.condition());
+    let name = &best.technique;
+    let cost = find(group, Opaque).map(|opaque| format!("{name} {}.", takes_over_opaque(best, opaque)));
 
-    let (at, name) = (discard.condition(), &best.technique);
-    let over_opaque = find(group, Opaque).map(|opaque| takes_over_opaque(best, opaque));
-    let (short, mut sentences) = match alike.first() {
-        None => ("No same-picture rival was measured.".into(), vec![format!("At {at}, discard {}.", over_opaque?)]),
-        Some(next) => {
-            let (short, rival) = if best.is(Discard) {
-                ("Use discard.".into(), format!("its best rival with the same picture, {},", next.technique))
-            } else {
-                (format!("Use {name}, which saves {}.", share(best.against(discard))), name.clone())
-            };
-            let margin =
-                format!("At {at}, {rival} {}.", takes(if best.is(Discard) { next } else { best }, discard, "discard"));
-            (short, [margin].into_iter().chain(over_opaque.map(|cost| format!("In all, {name} {cost}."))).collect())
+    let short = match winner {
+        Some(_) => format!("Use {name}, which saves {}.", share(best.against(discard))),
+        None if alike.is_empty() => "No same-picture rival was measured.".into(),
+        None if alike.iter().all(|row| row.against(discard).verdict != Verdict::Unresolved) => "Use discard.".into(),
+        None => "Nothing measurably beats discard.".into(),
+    };
+    let mut sentences = match winner.or(alike.first().copied()) {
+        None => vec![format!("At {at}, {}", cost?)],
+        Some(rival) => {
+            let (other, margin) = (&rival.technique, takes(rival, discard, "discard"));
+            let lead = format!("At {at}, the best rival with the same picture, {other}, {margin}.");
+            [lead].into_iter().chain(cost.map(|cost| format!("In all, {cost}"))).collect()
         }
     };
-    let is_level = |row: &Row| row.technique != *name && beats(row, discard) && !beats(best, row);
-    if let Some(level) = alike.iter().find(|row| is_level(row)) {
+    if let Some(level) = alike.iter().find(|row| row.technique != *name && beats(row, discard) && !beats(best, row)) {
         sentences.push(format!("Its lead over {} is not measurable.", level.technique));
     }
     if let Some(faster) = unlike.iter().find(|row| beats(row, best)) {
@@ -65,4 +63,17 @@ fn choice<'a>(topic: &'static str, group: &'a [Row], pixels_allowed: u64) -> Opt
         sentences.push(format!("Here auto picks {}, which {}.", auto.more.technique_used, takes(auto, best, name)));
     }
     Some(Answer { topic, short, sentences, rows: group.iter().collect() })
+}
+
+/// The other ways to dissolve, fastest first. `auto` is one only if its pick has no row of its own.
+fn rivals<'a>(group: &'a [Row], discard: &Row) -> Vec<&'a Row> {
+    let is_stand_in = |row: &Row| row.is(Auto) && group.iter().any(|it| it.technique == row.more.technique_used);
+    let mut rivals: Vec<_> =
+        group.iter().filter(|row| !(row.is(Opaque) || row.is(Discard) || is_stand_in(row))).collect();
+    rivals.sort_by(|a, b| a.against(discard).ms.median.total_cmp(&b.against(discard).ms.median));
+    rivals
+}
+
+fn beats(row: &Row, other: &Row) -> bool {
+    row.against(other).verdict == Verdict::Faster
 }

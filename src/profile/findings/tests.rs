@@ -78,6 +78,13 @@ fn the_advice_is_the_fastest_technique_that_keeps_the_picture() {
 }
 
 #[test]
+fn an_unresolved_rival_leaves_the_advice_open() {
+    let mut rows = group(0.5, 1, "near-first", &[("discard", 10.0), ("prepass", 8.0)]);
+    rows[1].more.rounds_ms[..3].fill(1.0);
+    assert_says(&[rows], "Which technique", &["Nothing measurably beats discard.", "prepass, cannot be told apart"]);
+}
+
+#[test]
 fn a_technique_that_differs_from_itself_is_a_warning() {
     let twice = |us| [group(0.5, 1, "near-first", &[("demote", 10.0), ("demote", us)])];
     assert_says(&twice(12.0), "Noise", &["taken for a difference"]);
