@@ -13,7 +13,7 @@ use shaderc::{CompileOptions, Compiler, EnvVersion, ResolvedInclude, ShaderKind,
 const SHADERS: &[(&str, &[&str])] = &[
     ("cube.vert", &[""]),
     ("cube.frag", &[""]),
-    ("scene.vert", &["", "DEPTH", "CELLS"]),
+    ("scene.vert", &["", "DEPTH PREPASS", "PREPASS", "CELLS"]),
     ("scene.frag", &["OPAQUE", "OPAQUE GLOW", "DISCARD DEPTH", "DISCARD DEPTH SOFT"]),
     ("scene.frag", &["DISCARD", "DISCARD GLOW", "DISCARD SOFT", "DISCARD SOFT GLOW"]),
     ("scene.frag", &["DEMOTE", "DEMOTE GLOW", "DEMOTE SOFT", "DEMOTE SOFT GLOW"]),

@@ -1,5 +1,5 @@
 #version 460
-// DEPTH: for the depth-only pass, which needs no normal.
+// PREPASS: for either pass of that technique. DEPTH: for its first, which needs no normal.
 // CELLS: each instance draws through a scissor rectangle of its own.
 #ifdef CELLS
 #extension GL_ARB_shader_viewport_layer_array : require
@@ -19,8 +19,10 @@ layout(location = 3) in vec3 in_normal;
 layout(location = 3) out vec3 normal;
 #endif
 
-// The prepass tests depth for equality, so every variant must compute the very same position.
+#ifdef PREPASS
+// The second pass tests depth for equality, so both must compute the very same position.
 invariant gl_Position;
+#endif
 
 void main() {
     position = in_position;

@@ -6,7 +6,7 @@ use std::mem::offset_of;
 use rspirv::dr::{Module, Operand};
 use rspirv::spirv::{Decoration, Op};
 
-use super::variant::{Fragment, Variant};
+use super::variant::Fragment;
 use super::{glow, histogram, uniforms};
 use crate::field::Probe;
 use crate::shaders;
@@ -33,7 +33,7 @@ fn each_technique_holds_the_discard_that_it_claims_and_no_other() {
     ];
     for (fragment, claimed) in claims {
         for [soft, glow] in [[false, false], [false, true], [true, false], [true, true]] {
-            let module = load(Variant::shaders(fragment, soft, glow, false).1);
+            let module = load(fragment.spirv(soft, glow));
             let opcodes = module.all_inst_iter().map(|instruction| instruction.class.opcode);
             let discards: Vec<_> = opcodes
                 .filter(|op| [Op::Kill, Op::TerminateInvocation, Op::DemoteToHelperInvocation].contains(op))
@@ -44,8 +44,8 @@ fn each_technique_holds_the_discard_that_it_claims_and_no_other() {
 }
 
 #[test]
-fn the_position_is_invariant_in_every_vertex_shader_of_the_scene() {
-    for words in [shaders::SCENE_VERT, shaders::SCENE_VERT_DEPTH, shaders::SCENE_VERT_CELLS] {
+fn the_position_is_invariant_in_both_passes_of_the_prepass() {
+    for words in [shaders::SCENE_VERT_DEPTH_PREPASS, shaders::SCENE_VERT_PREPASS] {
         assert!(
             load(words).annotations.iter().any(|it| it.operands.contains(&Operand::Decoration(Decoration::Invariant)))
         );

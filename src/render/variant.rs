@@ -152,41 +152,41 @@ pub struct Variant {
     pub constants: Constants,
 }
 
-impl Variant {
-    /// The vertex and the fragment shader.
-    pub fn shaders(fragment: Fragment, soft: bool, glow: bool, cells: bool) -> (&'static [u32], &'static [u32]) {
+impl Fragment {
+    /// `scene.frag`, compiled for this way of cutting, with or without `SOFT` and `GLOW`.
+    pub fn spirv(self, soft: bool, glow: bool) -> &'static [u32] {
         use shaders::*;
-        let pick = |[plain, glowing, smooth, smooth_glowing]: [&'static [u32]; 4]| {
-            [[plain, glowing], [smooth, smooth_glowing]][usize::from(soft)][usize::from(glow)]
-        };
-        let fragment = match fragment {
-            Fragment::DepthOnly => {
-                return (SCENE_VERT_DEPTH, if soft { SCENE_FRAG_DISCARD_DEPTH_SOFT } else { SCENE_FRAG_DISCARD_DEPTH });
+        let variants = match self {
+            Self::Opaque => [[SCENE_FRAG_OPAQUE, SCENE_FRAG_OPAQUE_GLOW]; 2],
+            Self::Blend => [[SCENE_FRAG_BLEND, SCENE_FRAG_BLEND_GLOW]; 2],
+            Self::DepthOnly => [[SCENE_FRAG_DISCARD_DEPTH; 2], [SCENE_FRAG_DISCARD_DEPTH_SOFT; 2]],
+            Self::Discard => {
+                [[SCENE_FRAG_DISCARD, SCENE_FRAG_DISCARD_GLOW], [SCENE_FRAG_DISCARD_SOFT, SCENE_FRAG_DISCARD_SOFT_GLOW]]
             }
-            Fragment::Opaque => [SCENE_FRAG_OPAQUE, SCENE_FRAG_OPAQUE_GLOW][usize::from(glow)],
-            Fragment::Blend => [SCENE_FRAG_BLEND, SCENE_FRAG_BLEND_GLOW][usize::from(glow)],
-            Fragment::Discard => pick([
-                SCENE_FRAG_DISCARD,
-                SCENE_FRAG_DISCARD_GLOW,
-                SCENE_FRAG_DISCARD_SOFT,
-                SCENE_FRAG_DISCARD_SOFT_GLOW,
-            ]),
-            Fragment::Demote => {
-                pick([SCENE_FRAG_DEMOTE, SCENE_FRAG_DEMOTE_GLOW, SCENE_FRAG_DEMOTE_SOFT, SCENE_FRAG_DEMOTE_SOFT_GLOW])
+            Self::Demote => {
+                [[SCENE_FRAG_DEMOTE, SCENE_FRAG_DEMOTE_GLOW], [SCENE_FRAG_DEMOTE_SOFT, SCENE_FRAG_DEMOTE_SOFT_GLOW]]
             }
-            Fragment::Coverage => pick([
-                SCENE_FRAG_COVERAGE,
-                SCENE_FRAG_COVERAGE_GLOW,
-                SCENE_FRAG_COVERAGE_SOFT,
-                SCENE_FRAG_COVERAGE_SOFT_GLOW,
-            ]),
+            Self::Coverage => [
+                [SCENE_FRAG_COVERAGE, SCENE_FRAG_COVERAGE_GLOW],
+                [SCENE_FRAG_COVERAGE_SOFT, SCENE_FRAG_COVERAGE_SOFT_GLOW],
+            ],
         };
-        (if cells { SCENE_VERT_CELLS } else { SCENE_VERT }, fragment)
+        variants[usize::from(soft)][usize::from(glow)]
+    }
+}
+
+impl Variant {
+    fn vertex_shader(&self) -> &'static [u32] {
+        match self {
+            Self { fragment: Fragment::DepthOnly, .. } => shaders::SCENE_VERT_DEPTH_PREPASS,
+            Self { merge: Merge::Equal, .. } => shaders::SCENE_VERT_PREPASS,
+            Self { cells: true, .. } => shaders::SCENE_VERT_CELLS,
+            _ => shaders::SCENE_VERT,
+        }
     }
 
     fn build(&self, layout: &Owned<vk::PipelineLayout>, target: &TargetSpec) -> Result<Owned<vk::Pipeline>> {
         let depth_only = self.fragment == Fragment::DepthOnly;
-        let (vertex, fragment) = Self::shaders(self.fragment, self.soft, target.heat == Heat::Apart, self.cells);
         let attribute = |location, format, offset| vk::VertexInputAttributeDescription {
             location,
             binding: 0,
@@ -209,8 +209,8 @@ impl Variant {
         }; 2];
         let constants = Constants { heat_in_alpha: (target.heat == Heat::InAlpha).into(), ..self.constants };
         let desc = PipelineDesc {
-            vertex,
-            fragment,
+            vertex: self.vertex_shader(),
+            fragment: self.fragment.spirv(self.soft, target.heat == Heat::Apart),
             specialization: constants.info(),
             vertex_input: vk::PipelineVertexInputStateCreateInfo::default()
                 .vertex_binding_descriptions(&buffers)
