@@ -46,9 +46,10 @@ void main() {
     result = blur(vec2(1.0, 0.0)).rgrg;
 #elif defined(DOWN)
     float light = dot(blur(vec2(0.0, 1.0)), vec2(0.9, 1.5)) * push.amount;
-    float alpha = 0.66 * (1.0 - exp(-1.5 * light));
+    // Under a half, so that a halo never counts as solid where alpha is cut down to one bit.
+    float alpha = 0.49 * (1.0 - exp(-2.3 * light));
     // The colour stays bright however faint the glow, so it leaves no dark halo on any background.
-    result = vec4(mix(push.color, push.color * (2.0 - push.color), 1.5 * alpha), 1.0) * alpha;
+    result = vec4(mix(push.color, push.color * (2.0 - push.color), 1.8 * alpha), 1.0) * alpha;
 #else
     result = textureLod(source, gl_FragCoord.xy * push.texel / float(push.reduction), 0.0);
 #endif

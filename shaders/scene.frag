@@ -91,6 +91,8 @@ void main() {
     vec4 base = base_first ? textureGrad(base_texture, uv, dx.uv, dy.uv) : vec4(1.0);
     float n = MAPPING == IN_BASE_ALPHA ? swept(base.a, position) : field(at, dx, dy);
     float change = fwidth(n);
+    // Under MSAA a pixel's centre can lie outside a thin triangle, where its colour overshoots.
+    vec4 paint = clamp(color, 0.0, 1.0);
 
     float left = dissolved(n, push.threshold) ? 0.0 : 1.0;
 #if defined(SOFT) || defined(COVERAGE) || defined(BLEND)
@@ -101,7 +103,7 @@ void main() {
     if (UNCUT) {
         left = 1.0;
     }
-    if (ALPHA == CUT_OUT_ALPHA && base.a * color.a < push.alpha_cutoff) {
+    if (ALPHA == CUT_OUT_ALPHA && base.a * paint.a < push.alpha_cutoff) {
         left = 0.0;
     }
 #ifdef SOFT
@@ -124,7 +126,7 @@ void main() {
         base = textureGrad(base_texture, uv, dx.uv, dy.uv);
     }
     if (MODEL) {
-        base = vec4(model_color(base.rgb * color.rgb, dx, dy), base.a * color.a);
+        base = vec4(model_color(base.rgb * paint.rgb, dx, dy), base.a * paint.a);
     }
     if (SHADED) {
         base.rgb = material(base.rgb, uv, dx.uv, dy.uv, u.shading_rounds);

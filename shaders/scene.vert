@@ -40,4 +40,6 @@ void main() {
 #endif
     float layer = float(abs(u.last_layer - turn));
     gl_Position = u.view_projection * vec4(in_position + u.layer_step * layer, 1.0);
+    // Seen along an axis, the copies' walls lie in one plane. A nudge lets the nearer copy win.
+    gl_Position.z *= 1.0 - 2e-5 * layer;
 }

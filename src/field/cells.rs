@@ -2,8 +2,8 @@
 //!
 //! The bounds depend on the camera and not on the threshold. For each threshold they say which
 //! cells of which faces can show anything, and those are drawn as the face's own two triangles
-//! through scissor rectangles. The triangles never change, so neither does any pixel: there are no
-//! new edges to crack, and no new vertices to shift the texture.
+//! through scissor rectangles. The triangles never change, so there are no new edges to crack, and
+//! no new vertices to shift the texture.
 
 use std::ops::Range;
 
@@ -23,6 +23,8 @@ pub struct Textures<'a> {
     /// The base's alpha, if it has transparent parts to skip.
     pub alpha: Option<&'a Extremes>,
     pub base_size: DVec2,
+    /// How much longer than its true length the device may take a pixel's footprint to be.
+    pub footprint_margin: f64,
     /// Whether the field is read at the middle of the base's texels.
     pub snapped: bool,
 }
@@ -237,8 +239,8 @@ impl<'a> Projection<'a> {
         let steps = [self.to_face.x_axis, self.to_face.y_axis].map(|axis| {
             span(corners.map(|it| (axis.truncate() * it.z - it.truncate() * axis.z).abs())).1 / (least * least)
         });
-        // The margin is for devices that only estimate the length.
-        let footprint = |size: DVec2| 1.06 * (steps[0] * size).length().max((steps[1] * size).length());
+        let footprint =
+            |size: DVec2| textures.footprint_margin * (steps[0] * size).length().max((steps[1] * size).length());
         let base_footprint = footprint(textures.base_size);
         if textures.alpha.is_some_and(|alpha| alpha.filtered(low, high, base_footprint, false)[1] == 0.0) {
             return None;
@@ -261,7 +263,8 @@ impl<'a> Projection<'a> {
         let unclipped = far.x > 0.0 && near.x < 1.0;
         Some(Cell {
             field,
-            depth: [(far.x * 0.9999) as f32, (near.x * 1.0001) as f32],
+            // The margins cover rounding, and the nudge that scene.vert gives the deepest layer.
+            depth: [(far.x * 0.994) as f32, (near.x * 1.0001) as f32],
             filled: unclipped && edges.iter().all(|it| it.min_element() > 0.0),
             savings: Savings {
                 intact: false,

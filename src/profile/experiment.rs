@@ -51,8 +51,8 @@ struct Case {
 struct EmptyPass {
     msaa: u32,
     clears_depth: bool,
-    /// Glow is blurred over the area that all the layers cover.
-    glowing_layers: Option<u32>,
+    /// Glow is blurred over the area that all the layers cover or, with cells, that is left at this moment.
+    glow: Option<(u32, Option<String>)>,
 }
 
 pub struct Experiment<'a> {
@@ -120,8 +120,9 @@ impl<'a> Experiment<'a> {
     fn empty_pass(&mut self, shot: &Shot, used: Technique) -> Result<usize> {
         let kind = EmptyPass {
             msaa: shot.msaa,
-            clears_depth: shot.scene.sprite_size().is_none() || shot.layers > 1 || used == Technique::Prepass,
-            glowing_layers: (shot.style.look == Look::Burn && shot.style.glow > 0.0).then_some(shot.layers),
+            clears_depth: used.needs_depth(shot, self.renderer.adapter()),
+            glow: (shot.style.look == Look::Burn && shot.style.glow > 0.0)
+                .then(|| (shot.layers, (used == Technique::Cells).then(|| format!("{:?}", shot.moment)))),
         };
         if let Some(&series) = self.empties.get(&kind) {
             return Ok(series);

@@ -120,7 +120,8 @@ impl Drawing<'_> {
         let layer = |turn: u32| &cells.layers[(if far_first { shot.layers - 1 - turn } else { turn }) as usize];
         let mut sheets: Vec<_> =
             (0..shot.layers).flat_map(|turn| layer(turn).iter().map(move |sheet| (turn, sheet))).collect();
-        if blended {
+        let back_first = blended || self.target.depth.is_none();
+        if back_first {
             sheets.sort_by_key(|(_, sheet)| sheet.front);
         }
 
@@ -148,7 +149,8 @@ impl Drawing<'_> {
         let shortcuts = [
             (Shortcut::SkipGone, true),
             (Shortcut::SkipHidden, horizon.is_some_and(|depths| depths.iter().any(|&depth| depth > 0.0))),
-            (Shortcut::FrontFirst, !blended && shot.scene.shape == Shape::Cube),
+            (Shortcut::FrontFirst, !back_first && shot.scene.shape == Shape::Cube),
+            (Shortcut::NoDepth, self.target.depth.is_none() && shot.scene.shape == Shape::Cube),
             (Shortcut::IntactWithoutDiscard, used.intact),
             (Shortcut::PackedMask, packed),
             (Shortcut::NoMips, used.mask_magnified),

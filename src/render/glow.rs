@@ -84,9 +84,7 @@ pub fn plan(
                 reduction,
                 heat_channel: if spec.heat == Heat::InAlpha { 3 } else { 0 },
             };
-            let smoothly = fragment != shaders::GLOW_FRAG_ACROSS && fragment != shaders::GLOW_FRAG_DOWN;
-            let sampling =
-                Sampling { magnify_smoothly: smoothly, minify_smoothly: smoothly, mips: false, ..Sampling::CLAMPED };
+            let sampling = Sampling { mips: false, ..Sampling::CLAMPED };
             // SAFETY: every variant of glow.frag reads one texture and writes one colour.
             let pipeline = unsafe { fullscreen.pipeline(fragment, format, over) }?;
             Ok(Quad {

@@ -12,7 +12,7 @@ use crate::{Error, Result};
 pub const LONGEST_SUBMIT_MS: f64 = 1000.0;
 
 /// Work that even a weak integrated GPU finishes in a fraction of that.
-const SURELY_SAFE: f64 = 2e8;
+const SURELY_SAFE: f64 = 4e8;
 
 /// The size of the device's largest heap of its own memory.
 pub fn device_memory(device: &Device) -> u64 {
@@ -45,6 +45,13 @@ pub fn check_device(
     let mesh = &shot.scene.mesh;
     let texels = mesh.images.iter().map(|image| image.len() as u64).sum::<u64>()
         + 2 * recipe.size.map(u64::from).iter().product::<u64>();
+    if mesh.vertices.len() as u64 > u64::from(limits.max_draw_indexed_index_value) + 1 {
+        let most = limits.max_draw_indexed_index_value;
+        return Err(Error::Unsupported(format!(
+            "the model has {} vertices, and {name} can index {most}",
+            mesh.vertices.len()
+        )));
+    }
     // A mip chain adds a third.
     let needed = target.bytes() + texels * 4 / 3 + (size_of_val(&*mesh.vertices) + size_of_val(&*mesh.indices)) as u64;
     if needed > memory_bytes {
@@ -65,13 +72,16 @@ pub fn sample_counts(adapter: &Adapter) -> Vec<u32> {
 /// A rough measure of the most that a shot can cost, in plain fragments.
 pub fn work(shot: &Shot) -> f64 {
     let fragments = 2.0 * f64::from(shot.size[0]) * f64::from(shot.size[1]) * (1.0 + f64::from(shot.shading) / 4.0);
-    (fragments + 4.0 * shot.scene.mesh.indices.len() as f64) * f64::from(shot.layers)
+    let per_fragment = if shot.burns() { 3.0 } else { 1.0 } * f64::from(shot.msaa).sqrt();
+    (fragments * per_fragment + 4.0 * shot.scene.mesh.indices.len() as f64) * f64::from(shot.layers)
 }
 
 /// Lighter versions of a heavy shot to time before it: the first surely safe, and each at most
-/// about four times the last. They blend, so that no fragment is spared whatever the moment.
+/// about four times the last. They blend, so that no fragment is spared whatever the moment, and
+/// the subject fills the frame, as it may once the camera moves.
 pub fn rehearsals(shot: &Shot) -> Vec<Shot> {
     let mut lighter = Shot { technique: Technique::Blend, pad: 0, ..shot.clone() };
+    lighter.camera.eye = shot.camera.eye.normalize() * 9.0;
     let mut steps = Vec::new();
     while work(&lighter) > SURELY_SAFE {
         if lighter.layers > 1 {
@@ -110,11 +120,12 @@ mod tests {
             (4096, 4096, 4096);
         (limits.framebuffer_color_sample_counts, limits.framebuffer_depth_sample_counts) =
             (vk::SampleCountFlags::TYPE_4, vk::SampleCountFlags::TYPE_4);
+        adapter.properties.limits.max_draw_indexed_index_value = u32::MAX;
         let target = TargetSpec::new(
             &shot,
             &super::super::framing::Framing::of(&shot),
             Technique::Discard,
-            vk::Format::D32_SFLOAT,
+            Some(vk::Format::D32_SFLOAT),
         );
         let recipe = Recipe::new(&shot.mask, shot.style.look, &shot.scene);
         assert!(

@@ -2,9 +2,10 @@
 
 use std::time::Instant;
 
+use super::limits::LONGEST_SUBMIT_MS;
 use super::renderer::Job;
 use super::{Rendered, Renderer, Shot, View};
-use crate::Result;
+use crate::{Error, Result};
 
 /// How long a frame took.
 #[derive(Clone, Copy, Debug)]
@@ -42,6 +43,14 @@ impl Renderer {
     }
 
     fn timed(&mut self, shot: &Shot, times: u32, empty: bool) -> Result<Timing> {
+        if times > 1 && !self.adapter().is_cpu() {
+            let once = self.timed(shot, 1, empty)?;
+            if once.gpu_ms.unwrap_or(once.wall_ms) * f64::from(times) > LONGEST_SUBMIT_MS {
+                return Err(Error::Invalid(format!(
+                    "{times} such frames at once would take over a second, and a GPU is reset after two"
+                )));
+            }
+        }
         let started = Instant::now();
         let frame = self.run(shot, Job { empty, repeats: times.saturating_sub(1), ..Job::default() })?;
         Ok(Timing { gpu_ms: frame.report.gpu_ms, wall_ms: started.elapsed().as_secs_f64() * 1e3 })

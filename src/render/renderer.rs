@@ -12,7 +12,7 @@ use super::stage::{Stage, UniformBuffer};
 use super::targets::{DRAWN, TargetSpec};
 use super::{Shortcut, Shot, Technique, limits, readback};
 use crate::vulkan::{Access, Adapter, Buffer, Device, FRAMES_IN_FLIGHT, Frame, Instance, Timer, Validation};
-use crate::{Error, Result};
+use crate::{Error, Result, Scene};
 
 /// How a frame was drawn.
 #[derive(Clone, Debug)]
@@ -78,8 +78,8 @@ pub struct Renderer {
     slots: Vec<Slot>,
     next: usize,
     stage: Stage,
-    /// The most work that is known to finish well inside the watchdog's time.
-    proven_work: f64,
+    /// The most work that is known to finish well inside the watchdog's time, and on what.
+    proven: Option<(Scene, f64)>,
     pub(crate) device: Arc<Device>,
 }
 
@@ -110,7 +110,7 @@ impl Renderer {
             })
         };
         let slots = (0..FRAMES_IN_FLIGHT).map(slot).collect::<Result<_>>()?;
-        Ok(Self { slots, next: 0, stage, proven_work: 0.0, device })
+        Ok(Self { slots, next: 0, stage, proven: None, device })
     }
 
     /// The device that it draws on.
@@ -236,7 +236,9 @@ impl Renderer {
     /// Times lighter versions of a heavy shot, and refuses it if it could trip a GPU's watchdog.
     fn rehearse(&mut self, shot: &Shot) -> Result<()> {
         let work = limits::work(shot);
-        if self.adapter().is_cpu() || work <= self.proven_work {
+        if self.adapter().is_cpu()
+            || self.proven.as_ref().is_some_and(|(scene, most)| *scene == shot.scene && work <= *most)
+        {
             return Ok(());
         }
         shot.check()?;
@@ -258,7 +260,7 @@ impl Renderer {
                 )));
             }
         }
-        self.proven_work = work;
+        self.proven = Some((shot.scene.clone(), work));
         Ok(())
     }
 }

@@ -7,7 +7,7 @@ use glam::UVec2;
 use image::Rgba;
 
 use super::Technique;
-use crate::effect::{Look, Mask, Moment, Style, choice};
+use crate::effect::{Look, Mask, Moment, Noise, Style, choice};
 use crate::scene::{Camera, Scene, check_size};
 use crate::{Error, Result};
 
@@ -113,6 +113,11 @@ impl Shot {
     pub fn check(&self) -> Result<()> {
         let [width, height] = self.size;
         check_size(width.into(), height.into()).map_err(|reason| Error::Invalid(format!("--size is {reason}")))?;
+        let mask = if let Noise::Image(image) = &self.mask.noise { Some(image.size()) } else { None };
+        for [width, height] in self.scene.mesh.images.iter().map(|image| image.dimensions().into()).chain(mask) {
+            check_size(width.into(), height.into())
+                .map_err(|reason| Error::Invalid(format!("an image is {reason}")))?;
+        }
         match self.moment {
             Moment::Progress(progress) => within("progress", progress, 0.0..=1.0)?,
             Moment::Threshold(threshold) => within("threshold", threshold, -1000.0..=1000.0)?,

@@ -87,7 +87,8 @@ impl Stage {
         let drawn_as = if shot.view == View::Mask { Technique::Opaque } else { technique };
         let framing = Framing::of(shot);
         let recipe = Recipe::new(&shot.mask, shot.style.look, &shot.scene);
-        let target = TargetSpec::new(shot, &framing, technique, self.depth_format);
+        let depth = drawn_as.needs_depth(shot, &device.adapter).then_some(self.depth_format);
+        let target = TargetSpec::new(shot, &framing, technique, depth);
         limits::check_device(shot, &recipe, &target, &device.adapter, self.memory_bytes)?;
         self.make_targets(target)?;
 
@@ -207,6 +208,8 @@ fn find_cells(drawing: &mut Drawing, framing: &Framing, uniforms: &Uniforms) -> 
         sweep: SweepRamp::new(shot.mask.sweep, &shot.scene),
         alpha: drawing.subject.alpha_extremes(&shot.scene),
         base_size: uniforms.base_size.as_dvec2(),
+        // The specification allows twice; lavapipe computes the length itself.
+        footprint_margin: if drawing.bindings.device.adapter.is_cpu() { 1.06 } else { 2.0 },
         snapped: shot.filter == Filter::Nearest,
     };
     let shifts: Vec<_> = (0..shot.layers).map(|layer| framing.layer_step * layer as f32).collect();

@@ -11,7 +11,6 @@ use super::draws::blends_anything;
 use super::framing::Framing;
 use super::{Shot, Technique, View, glow};
 use crate::Result;
-use crate::scene::Shape;
 use crate::vulkan::{Access, Device, Image};
 
 pub const HEAT_FORMAT: vk::Format = vk::Format::R8_UNORM;
@@ -61,8 +60,7 @@ pub struct TargetSpec {
 }
 
 impl TargetSpec {
-    pub fn new(shot: &Shot, framing: &Framing, technique: Technique, depth_format: vk::Format) -> Self {
-        let nothing_overlaps = shot.scene.shape == Shape::Sprite && shot.layers == 1 && technique != Technique::Prepass;
+    pub fn new(shot: &Shot, framing: &Framing, technique: Technique, depth: Option<vk::Format>) -> Self {
         Self {
             extent: vk::Extent2D { width: framing.frame.x, height: framing.frame.y },
             // Dividing by alpha to straighten it needs more than eight bits, unless faint pixels are dropped.
@@ -72,7 +70,7 @@ impl TargetSpec {
                 vk::Format::R8G8B8A8_UNORM
             },
             samples: vk::SampleCountFlags::from_raw(if shot.view == View::Overdraw { 1 } else { shot.msaa }),
-            depth: (!nothing_overlaps).then_some(depth_format),
+            depth,
             see_through: shot.is_see_through(),
             heat: match () {
                 _ if !shot.burns() || shot.style.glow == 0.0 => Heat::Nowhere,

@@ -1,6 +1,7 @@
 //! The ways to drop a dissolved fragment, and which is fastest where.
 
 use super::Shot;
+use super::draws::blends_anything;
 use crate::effect::choice;
 use crate::scene::Shape;
 use crate::vulkan::Adapter;
@@ -38,6 +39,8 @@ pub enum Shortcut {
     SkipHidden,
     /// Front faces were drawn before back faces.
     FrontFirst,
+    /// Back faces were drawn first instead, with no depth buffer to clear or test.
+    NoDepth,
     /// Wholly intact cells were drawn with no discard.
     IntactWithoutDiscard,
     /// The mask lay in the base's alpha, so one texture was read.
@@ -47,10 +50,24 @@ pub enum Shortcut {
 }
 
 impl Technique {
+    /// Whether the shot, drawn this way, has a depth buffer.
+    pub(crate) fn needs_depth(self, shot: &Shot, adapter: &Adapter) -> bool {
+        match (shot.scene.shape, self) {
+            _ if shot.layers > 1 => true,
+            (Shape::Sprite, technique) => technique == Self::Prepass,
+            // One cube is sorted by drawing its back faces first, and cells skips most of what is
+            // hidden. On a CPU, shading the rest costs less than clearing and testing depth.
+            (Shape::Cube, Self::Cells) => !adapter.is_cpu() || shot.shading > 0,
+            _ => true,
+        }
+    }
+
     /// The technique that the shot is really drawn with. docs/performance.md has the measurements
     /// behind the choices for `Auto`.
     pub(super) fn resolve(shot: &Shot, adapter: &Adapter) -> Result<Self> {
         let has_faces = shot.scene.shape != Shape::Model;
+        let has_hidden_surfaces =
+            !blends_anything(shot, Self::Prepass) && (shot.scene.shape != Shape::Sprite || shot.layers > 1);
         match shot.technique {
             Self::Cells if !has_faces => {
                 Err(Error::Invalid("--technique cells is for the cube and for sprites. For a model, use auto".into()))
@@ -59,8 +76,8 @@ impl Technique {
                 "--technique cells needs several viewports, which {} lacks. Use auto",
                 adapter.name
             ))),
+            Self::Auto if adapter.is_cpu() && shot.shading >= 8 && has_hidden_surfaces => Ok(Self::Prepass),
             Self::Auto if adapter.is_cpu() && has_faces && adapter.has_viewport_index => Ok(Self::Cells),
-            Self::Auto if adapter.is_cpu() && shot.shading >= 16 => Ok(Self::Prepass),
             Self::Auto => Ok(Self::Discard),
             chosen => Ok(chosen),
         }

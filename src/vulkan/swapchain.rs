@@ -110,6 +110,10 @@ impl Swapchain {
         self.made_for = None;
         self.images.clear();
 
+        // We draw upright, and leave any rotation of the display to the window system.
+        let upright = vk::SurfaceTransformFlagsKHR::IDENTITY;
+        let transform =
+            if capabilities.supported_transforms.contains(upright) { upright } else { capabilities.current_transform };
         let alpha = capabilities.supported_composite_alpha.as_raw();
         let mut info = vk::SwapchainCreateInfoKHR::default()
             .surface(self.surface.handle)
@@ -119,7 +123,7 @@ impl Swapchain {
             .image_extent(extent)
             .image_array_layers(1)
             .image_usage(vk::ImageUsageFlags::COLOR_ATTACHMENT)
-            .pre_transform(capabilities.current_transform)
+            .pre_transform(transform)
             // The lowest bit on offer, which is `OPAQUE` wherever that is supported.
             .composite_alpha(vk::CompositeAlphaFlagsKHR::from_raw(1 << alpha.trailing_zeros()))
             // Waits for the display's refresh, and is the one mode that every driver has.
@@ -149,7 +153,7 @@ impl Swapchain {
                     .subresource_range(whole(vk::ImageAspectFlags::COLOR));
                 let view = Owned::new(device, "swapchain view", device.raw.create_image_view(&view, None)?);
                 // One for each image, not for each frame in flight. No fence says when presentation
-                // has finished waiting on it; only acquiring the same image again does.
+                // has finished waiting on it; only the next acquire of this image, once awaited, does.
                 let drawn = Owned::new(device, "image drawn", device.raw.create_semaphore(&Default::default(), None)?);
                 self.images.push((image, view, drawn));
             }

@@ -133,6 +133,27 @@ fn cells_draws_discards_picture_whatever_the_mask_camera_and_size() {
 }
 
 #[test]
+fn cells_agrees_where_the_layers_walls_are_clipped_and_lie_in_one_plane() {
+    with_renderer(|renderer| {
+        let mut shot = Shot::of(Scene::cube(Scene::default_base()));
+        (shot.size, shot.layers, shot.mask.scale) = ([200, 150], 3, 3.3);
+        (shot.camera.eye, shot.camera.fov_degrees) = (Vec3::Y * 30.0, 20.0);
+        assert_same_picture(renderer, &mut shot, Technique::Cells);
+    });
+}
+
+#[test]
+fn an_image_with_no_pixels_is_an_error() {
+    with_renderer(|renderer| {
+        let mut shot = ramp(Scene::cube);
+        shot.mask.noise = Noise::Image(MaskImage::new("empty", GrayImage::new(0, 0)));
+        for shot in [shot, Shot::of(Scene::cube(RgbaImage::new(0, 4)))] {
+            assert!(renderer.render(&shot).err().unwrap().to_string().contains("at least one pixel"));
+        }
+    });
+}
+
+#[test]
 fn demote_and_prepass_draw_discards_picture_too() {
     with_renderer(|renderer| {
         for mut shot in shots(10) {
