@@ -138,6 +138,7 @@ fn cells_agrees_where_the_layers_walls_are_clipped_and_lie_in_one_plane() {
         let mut shot = Shot::of(Scene::cube(Scene::default_base()));
         (shot.size, shot.layers, shot.mask.scale) = ([200, 150], 3, 3.3);
         (shot.camera.eye, shot.camera.fov_degrees) = (Vec3::Y * 30.0, 20.0);
+        shot.background = Rgba([0, 0, 255, 255]);
         assert_same_picture(renderer, &mut shot, Technique::Cells);
     });
 }
