@@ -30,6 +30,7 @@ layout(constant_id = 8) const bool UNCUT = false; // the control, for a material
 layout(constant_id = 9) const bool TINTED = false;
 layout(constant_id = 10) const bool EDGE_COLORED = false;
 layout(constant_id = 11) const bool HEAT_IN_ALPHA = false;
+layout(constant_id = 12) const bool TEXTURED = true;
 
 layout(push_constant) uniform Push {
     float threshold;
@@ -66,9 +67,14 @@ vec3 model_color(vec3 albedo, Place dx, Place dy) {
 // How far across the burn's band this pixel is. The steps are in pixels, so its width is too.
 float across_the_band(float n, Place at, Place dx, Place dy) {
     at = snapped(at);
+    vec2 steps = vec2(u.step_pixels);
+    if (MODEL) {
+        // At a silhouette such a step would leave the surface far behind, and scorch it falsely.
+        steps = min(steps, u.longest_step / max(vec2(length(dx.position), length(dy.position)), 1e-9));
+    }
     vec4 around = vec4(
-        field(moved(at, dx, -u.step_pixels), dx, dy), field(moved(at, dx, u.step_pixels), dx, dy),
-        field(moved(at, dy, -u.step_pixels), dx, dy), field(moved(at, dy, u.step_pixels), dx, dy));
+        field(moved(at, dx, -steps.x), dx, dy), field(moved(at, dx, steps.x), dx, dy),
+        field(moved(at, dy, -steps.y), dx, dy), field(moved(at, dy, steps.y), dx, dy));
     float across = 0.5 * steps_to_cut(n, push.threshold, around, u.least_slope);
     // In pixel art nearly every texel is beside a hole, so only those about to go catch fire.
     return SNAP == NO_SNAP ? across : max(across, (n - push.threshold) * 5.0);
@@ -88,7 +94,7 @@ void main() {
     Place dy = Place(dFdyCoarse(position), dFdyCoarse(uv));
     // Only a packed mask or a cut-out needs the base before the cut.
     bool base_first = MAPPING == IN_BASE_ALPHA || ALPHA == CUT_OUT_ALPHA;
-    vec4 base = base_first ? textureGrad(base_texture, uv, dx.uv, dy.uv) : vec4(1.0);
+    vec4 base = TEXTURED && base_first ? textureGrad(base_texture, uv, dx.uv, dy.uv) : vec4(1.0);
     float n = MAPPING == IN_BASE_ALPHA ? swept(base.a, position) : field(at, dx, dy);
     float change = fwidth(n);
     // Under MSAA a pixel's centre can lie outside a thin triangle, where its colour overshoots.
@@ -122,7 +128,7 @@ void main() {
 #endif
 
 #ifndef DEPTH
-    if (!base_first) {
+    if (TEXTURED && !base_first) {
         base = textureGrad(base_texture, uv, dx.uv, dy.uv);
     }
     if (MODEL) {

@@ -16,6 +16,7 @@ layout(set = 0, binding = 0) uniform Uniforms {
     float edge_width;     // rim: in mask values
     vec2 base_size;       // in texels
     float step_pixels;    // burn: half the width of its band
+    float longest_step;   // burn: the most that may be on a model, in its units
     float least_slope;    // burn: see steps_to_cut
     float strength;       // the edge, fading in at the start and out at the end
     float scorch;         // burn: fading in only

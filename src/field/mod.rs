@@ -3,6 +3,7 @@
 pub mod cells;
 mod extremes;
 mod probes;
+mod projection;
 mod quantiles;
 mod sweep;
 mod values;

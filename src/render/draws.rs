@@ -1,19 +1,15 @@
 //! The techniques: which draws, with which pipelines, in which order.
 
-use std::collections::BTreeSet;
-
 use ash::vk::{self, CullModeFlags as Cull};
 
 use super::bindings::Bindings;
-use super::framing::rectangle;
 use super::plan::Draw;
 use super::subject::{MaskTexture, Subject, upload_indices};
 use super::targets::{Heat, TargetSpec};
 use super::uniforms::Push;
-use super::variant::{Constants, Fragment, Merge, Pipelines, SCISSORS, Variant};
-use super::{Filter, Order, Shortcut, Shot, Technique, View};
+use super::variant::{Constants, Fragment, Merge, Pipelines, Variant};
+use super::{Order, Shot, Technique, View};
 use crate::Result;
-use crate::field::cells::{Cells, Cut, Run, Savings};
 use crate::scene::Shape;
 use crate::scene::mesh::{Alpha, Material, Part};
 
@@ -97,85 +93,8 @@ impl Drawing<'_> {
         parts.iter().map(draw).collect()
     }
 
-    /// The cells technique: each face, through the rectangles in which it can show.
-    pub fn cells(&mut self, cells: &Cells, softness: f32) -> Result<(Vec<Draw>, BTreeSet<Shortcut>)> {
-        let shot = self.shot;
-        let blended = is_blended(shot, self.technique, &shot.scene.mesh.materials[0]);
-        // The slack covers rounding in the filter, and the antialiased part of the cut.
-        let slack = 1e-4 + softness / 2.0;
-        let cut = Cut { gone_below: self.threshold - slack, intact_from: self.threshold + slack };
-        let overlaps = !blended && (shot.scene.shape == Shape::Cube || shot.layers > 1);
-        let horizon = overlaps.then(|| cells.horizon(cut));
-        // Mip filtering is free on a GPU, and a discard that is not taken is free on a CPU.
-        let on_cpu = self.bindings.device.adapter.is_cpu();
-        let no_mips = on_cpu && shot.filter == Filter::Linear;
-        let wanted = Savings {
-            intact: !on_cpu && overlaps,
-            mask_magnified: no_mips && self.mask.has_mips(),
-            base_magnified: no_mips,
-        };
-        let packed = self.mask.can_pack(shot);
-
-        let far_first = goes_far_first(shot, self.technique);
-        let layer = |turn: u32| &cells.layers[(if far_first { shot.layers - 1 - turn } else { turn }) as usize];
-        let mut sheets: Vec<_> =
-            (0..shot.layers).flat_map(|turn| layer(turn).iter().map(move |sheet| (turn, sheet))).collect();
-        let back_first = blended || self.target.depth.is_none();
-        if back_first {
-            sheets.sort_by_key(|(_, sheet)| sheet.front);
-        }
-
-        let mut draws = Vec::new();
-        let mut used = Savings::default();
-        for (turn, sheet) in sheets {
-            let mut runs = cells.runs(sheet, cut, horizon.as_deref(), wanted);
-            // Under MSAA, Mesa 22's scissor lets through some samples of the pixels just before it.
-            // Drawing them twice is harmless, unless they are blended twice.
-            if blended && shot.msaa > 1 {
-                runs = runs.into_iter().reduce(Run::joined).into_iter().collect();
-            }
-            for alike in runs.chunk_by(|a, b| a.savings == b.savings) {
-                let savings = alike[0].savings;
-                let draw = self.cell_draw(sheet.face, savings, packed)?;
-                used.intact |= savings.intact;
-                used.mask_magnified |= savings.mask_magnified || savings.base_magnified;
-                draws.extend(alike.chunks(SCISSORS).map(|runs| Draw {
-                    instances: turn * SCISSORS as u32..turn * SCISSORS as u32 + runs.len() as u32,
-                    scissors: runs.iter().map(|run| rectangle(run.corner, run.size)).collect(),
-                    ..draw.clone()
-                }));
-            }
-        }
-        let shortcuts = [
-            (Shortcut::SkipGone, true),
-            (Shortcut::SkipHidden, horizon.is_some_and(|depths| depths.iter().any(|&depth| depth > 0.0))),
-            (Shortcut::FrontFirst, !back_first && shot.scene.shape == Shape::Cube),
-            (Shortcut::NoDepth, self.target.depth.is_none() && shot.scene.shape == Shape::Cube),
-            (Shortcut::IntactWithoutDiscard, used.intact),
-            (Shortcut::PackedMask, packed),
-            (Shortcut::NoMips, used.mask_magnified),
-        ];
-        Ok((draws, shortcuts.into_iter().filter_map(|(shortcut, taken)| taken.then_some(shortcut)).collect()))
-    }
-
-    fn cell_draw(&mut self, face: u32, savings: Savings, packed: bool) -> Result<Draw> {
-        let (shot, material) = (self.shot, &self.shot.scene.mesh.materials[0]);
-        let mut variant = Variant { cells: true, ..self.variant(material) };
-        if savings.intact {
-            variant = Variant { fragment: Fragment::Opaque, soft: false, ..variant };
-        }
-        let base = if packed {
-            variant.constants = variant.constants.with_packed_mask();
-            self.mask.packed(self.bindings, &shot.scene, !savings.base_magnified)?
-        } else {
-            self.subject.base(self.bindings, shot, material, !savings.base_magnified)?
-        };
-        let [image, volume] = self.mask.sets(self.bindings, shot, !savings.mask_magnified)?;
-        self.draw_with(&Part { indices: 6 * face..6 * face + 6, material: 0 }, variant, [image, volume, base])
-    }
-
     /// The pipeline that cuts and shades a material in one pass.
-    fn variant(&self, material: &Material) -> Variant {
+    pub(super) fn variant(&self, material: &Material) -> Variant {
         let shot = self.shot;
         let blended = is_blended(shot, self.technique, material);
         let fragment = match self.technique {
@@ -200,7 +119,7 @@ impl Drawing<'_> {
             cull: if whole && !material.double_sided { Cull::BACK } else { Cull::NONE },
             cells: false,
             constants: Constants::new(shot, &self.mask.recipe)
-                .with_alpha(material.alpha)
+                .with_material(material)
                 .uncut(self.technique == Technique::Opaque),
         }
     }
@@ -211,7 +130,12 @@ impl Drawing<'_> {
         self.draw_with(part, variant, [image, volume, base])
     }
 
-    fn draw_with(&mut self, part: &Part, mut variant: Variant, textures: [vk::DescriptorSet; 3]) -> Result<Draw> {
+    pub(super) fn draw_with(
+        &mut self,
+        part: &Part,
+        mut variant: Variant,
+        textures: [vk::DescriptorSet; 3],
+    ) -> Result<Draw> {
         let (shot, material) = (self.shot, &self.shot.scene.mesh.materials[part.material]);
         if shot.view == View::Overdraw {
             variant = Variant { fragment: Fragment::Opaque, soft: false, merge: Merge::Count, ..variant };

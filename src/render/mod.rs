@@ -5,6 +5,7 @@
 
 mod bindings;
 mod cached;
+mod cell_draws;
 mod counters;
 mod draws;
 mod framing;

@@ -17,12 +17,12 @@ use super::subject::{MaskTexture, Subject};
 use super::survey::Survey;
 use super::targets::{Heat, TargetSpec, Targets};
 use super::uniforms::{Uniforms, unit_color};
-use super::variant::{Constants, Pipelines};
+use super::variant::Pipelines;
 use super::{Filter, Report, Shot, Technique, View, glow, histogram, limits};
 use crate::effect::{Mask, Moment};
-use crate::field::cells::{Cells, Textures};
-use crate::field::{Quantiles, Recipe, SweepRamp, probe_solid, probe_sprite};
-use crate::scene::{Scene, Shape};
+use crate::field::cells::Cells;
+use crate::field::{Quantiles, Recipe};
+use crate::scene::Scene;
 use crate::vulkan::{Buffer, DescriptorSet, Device};
 use crate::{Error, Result};
 
@@ -40,6 +40,9 @@ impl UniformBuffer {
     }
 }
 
+/// How many layers' cells are kept, over all the stacks that the profiler takes turns among.
+const MOST_CELL_LAYERS: u32 = 1024;
+
 /// What the field depends on, wherever it is seen from.
 type FieldKey = (Scene, Mask, Recipe, Filter);
 
@@ -51,7 +54,7 @@ pub struct Stage {
     subject: Cached<Scene, Subject>,
     mask: Cached<Recipe, MaskTexture>,
     survey: Survey,
-    quantiles: Cached<(FieldKey, Vec2, f32), Quantiles>,
+    quantiles: Cached<(FieldKey, (Vec2, f32)), Quantiles>,
     /// For each number of layers.
     cells: Cached<(FieldKey, Framing), HashMap<u32, Cells>>,
     depth_format: vk::Format,
@@ -102,31 +105,13 @@ impl Stage {
         let field = (shot.scene.clone(), shot.mask.clone(), recipe.clone(), shot.filter);
         let subject = self.subject.get(&device, shot.scene.clone(), |scene| Subject::new(&device, scene))?;
         let mask = self.mask.get(&device, recipe, |recipe| MaskTexture::new(&device, recipe))?;
-        let known = match shot.moment {
-            Moment::Progress(_) if mask.values.flat && shot.mask.sweep.is_none() => {
-                return Err(Error::Invalid(mask.recipe.explain_flat()));
-            }
-            Moment::Progress(progress) => Quantiles::at_either_end(progress).ok_or(progress),
-            Moment::Threshold(threshold) => Ok(threshold),
-        };
+        let known = threshold_without_survey(shot, mask)?;
         let quantiles = if known.is_err() || surveyed || shot.view == View::Mask {
-            let (corner, pixels_per_unit) = survey_grain(shot, &framing);
-            Some(&*self.quantiles.get(&device, (field.clone(), corner, pixels_per_unit), |_| {
-                let probes = match shot.scene.shape {
-                    Shape::Sprite => probe_sprite(&shot.scene, corner, framing.sprite_rectangle(shot).1),
-                    Shape::Cube | Shape::Model => probe_solid(&shot.scene, pixels_per_unit.recip()),
-                };
-                let [image, volume] = mask.sets(&mut self.bindings, shot, true)?;
-                // SAFETY: the three sets are alive, and of those kinds.
-                unsafe {
-                    self.survey.run(
-                        Constants::new(shot, &mask.recipe),
-                        [uniforms.set.handle, image, volume],
-                        pixels_per_unit.recip(),
-                        &probes,
-                    )
-                }
-            })?)
+            let key = (field.clone(), Survey::grain(shot, &framing));
+            // SAFETY: the set holds this shot's uniforms, and outlives the survey, which waits.
+            let survey =
+                |_: &_| unsafe { self.survey.of(shot, &framing, mask, &mut self.bindings, uniforms.set.handle) };
+            Some(&*self.quantiles.get(&device, key, survey)?)
         } else {
             None
         };
@@ -138,46 +123,32 @@ impl Stage {
             Drawing { shot, technique: drawn_as, threshold, target: &target, bindings, pipelines, subject, mask };
         let ((depth_draws, draws), shortcuts) = if drawn_as == Technique::Cells {
             let stacks = self.cells.get(&device, (field, framing), |_| Ok(HashMap::new()))?;
-            if stacks.len() > 8 {
+            if stacks.keys().sum::<u32>() > MOST_CELL_LAYERS {
                 stacks.retain(|&layers, _| layers == shot.layers);
             }
-            let cells = stacks.entry(shot.layers).or_insert_with(|| find_cells(&mut drawing, &framing, &values));
+            let cells = stacks.entry(shot.layers).or_insert_with(|| drawing.find_cells(&framing, &values));
             let (draws, shortcuts) = drawing.cells(cells, values.softness)?;
-            ((Vec::new(), draws), shortcuts.into_iter().collect())
+            ((Vec::new(), draws), shortcuts)
         } else {
             (drawing.whole()?, Vec::new())
         };
 
         let targets = self.targets.get_mut(&target).expect("the targets were made above");
-        let histogram = quantiles
-            .filter(|_| shot.view == View::Mask)
-            .map(|it| histogram::plan(it, threshold, &target, &mut self.fullscreen));
         let glow = glow::plan(shot, &framing, &draws, targets, &mut self.fullscreen, &mut self.bindings)?;
-        Ok(Plan {
-            report: Report {
-                technique,
-                shortcuts,
-                threshold,
-                share_gone: quantiles.map(|it| it.share_below(threshold)),
-                gpu_ms: None,
-                fragment_invocations: None,
-            },
-            target,
-            clear: if target.heat == Heat::InAlpha { clear_color(shot).with_w(0.0) } else { clear_color(shot) },
-            uniforms: uniforms.set.handle,
-            vertex_buffer,
-            depth_draws,
-            draws,
-            histogram: histogram.transpose()?,
-            glow,
-        })
+        let histogram = quantiles.filter(|_| shot.view == View::Mask);
+        let histogram =
+            histogram.map(|it| histogram::plan(it, threshold, &target, &mut self.fullscreen)).transpose()?;
+        let share_gone = quantiles.map(|it| it.share_below(threshold));
+        let report = Report { technique, shortcuts, threshold, share_gone, gpu_ms: None, fragment_invocations: None };
+        let (clear, uniforms) = (clear_color(shot, &target), uniforms.set.handle);
+        Ok(Plan { report, target, clear, uniforms, vertex_buffer, depth_draws, draws, glow, histogram })
     }
 
     fn make_targets(&mut self, spec: TargetSpec) -> Result<()> {
         if !self.targets.contains_key(&spec) {
             let held: u64 = self.targets.keys().map(TargetSpec::bytes).sum();
             if self.targets.keys().any(|old| old.extent != spec.extent)
-                || self.targets.len() >= 8
+                || self.targets.len() >= 16
                 || held + spec.bytes() > self.memory_bytes / 2
             {
                 // A frame in flight may still be drawing into them.
@@ -190,36 +161,22 @@ impl Stage {
     }
 }
 
-/// Where the pixels lie and how large they are, since that decides what filtering makes of the
-/// mask. A solid's scale is rounded, so that orbiting it needs no new survey.
-fn survey_grain(shot: &Shot, framing: &Framing) -> (Vec2, f32) {
-    match shot.scene.shape {
-        Shape::Sprite => (framing.sprite_rectangle(shot).0, framing.pixels_per_unit),
-        Shape::Cube | Shape::Model => (Vec2::ZERO, ((framing.pixels_per_unit.log2() * 4.0).round() / 4.0).exp2()),
+/// The threshold, or else the progress that only a survey can turn into one.
+fn threshold_without_survey(shot: &Shot, mask: &MaskTexture) -> Result<Result<f32, f32>> {
+    match shot.moment {
+        Moment::Progress(_) if mask.values.flat && shot.mask.sweep.is_none() => {
+            Err(Error::Invalid(mask.recipe.explain_flat()))
+        }
+        Moment::Progress(progress) => Ok(Quantiles::at_either_end(progress).ok_or(progress)),
+        Moment::Threshold(threshold) => Ok(Ok(threshold)),
     }
 }
 
-fn find_cells(drawing: &mut Drawing, framing: &Framing, uniforms: &Uniforms) -> Cells {
-    let shot = drawing.shot;
-    let textures = Textures {
-        mask_has_mips: drawing.mask.has_mips(),
-        mask: drawing.mask.extremes(),
-        mask_scale: uniforms.noise_scale.into(),
-        sweep: SweepRamp::new(shot.mask.sweep, &shot.scene),
-        alpha: drawing.subject.alpha_extremes(&shot.scene),
-        base_size: uniforms.base_size.as_dvec2(),
-        // The specification allows twice; lavapipe computes the length itself.
-        footprint_margin: if drawing.bindings.device.adapter.is_cpu() { 1.06 } else { 2.0 },
-        snapped: shot.filter == Filter::Nearest,
-    };
-    let shifts: Vec<_> = (0..shot.layers).map(|layer| framing.layer_step * layer as f32).collect();
-    Cells::new(&shot.scene.faces, framing.view_projection, &shifts, framing.frame, &textures)
-}
-
 /// The background, premultiplied as all of the picture is.
-fn clear_color(shot: &Shot) -> Vec4 {
+fn clear_color(shot: &Shot, target: &TargetSpec) -> Vec4 {
     let color = unit_color(shot.background);
     match shot.view {
+        _ if target.heat == Heat::InAlpha => color.with_w(0.0),
         View::Shaded => (color.truncate() * color.w).extend(color.w),
         View::Mask => (color.truncate() * color.w).extend(1.0),
         View::Overdraw => Vec4::W,

@@ -4,12 +4,17 @@
 use std::collections::HashMap;
 
 use ash::vk::{self, AccessFlags2 as Flags, PipelineStageFlags2 as Stage};
+use glam::Vec2;
 use gpu_allocator::MemoryLocation;
 
+use super::Shot;
 use super::bindings::Bindings;
+use super::framing::Framing;
 use super::readback::HOST_READ;
+use super::subject::MaskTexture;
 use super::variant::Constants;
-use crate::field::{PROBES, Probe, Quantiles};
+use crate::field::{PROBES, Probe, Quantiles, probe_solid, probe_sprite};
+use crate::scene::Shape;
 use crate::vulkan::{self, Access, Buffer, DescriptorSet, Frame, Owned};
 use crate::{Result, shaders};
 
@@ -43,18 +48,36 @@ impl Survey {
         Ok(Self { pipelines: HashMap::new(), layout, set, probes })
     }
 
-    /// Reads the field at up to [`PROBES`] points, and waits for the answer.
+    /// Where the pixels lie and how large they are, since that decides what filtering makes of the
+    /// mask. A solid's scale is rounded, so that orbiting it needs no new survey.
+    pub fn grain(shot: &Shot, framing: &Framing) -> (Vec2, f32) {
+        match shot.scene.shape {
+            Shape::Sprite => (framing.sprite_rectangle(shot).0, framing.pixels_per_unit),
+            Shape::Cube | Shape::Model => (Vec2::ZERO, ((framing.pixels_per_unit.log2() * 4.0).round() / 4.0).exp2()),
+        }
+    }
+
+    /// Reads the shot's field at up to [`PROBES`] points, and waits for the answer.
     ///
     /// # Safety
-    /// `sets` are live sets of uniforms, a mask image and a mask volume.
-    pub unsafe fn run(
+    /// `uniforms` is a live set that holds this shot's uniforms.
+    pub unsafe fn of(
         &mut self,
-        constants: Constants,
-        sets: [vk::DescriptorSet; 3],
-        units_per_pixel: f32,
-        probes: &[Probe],
+        shot: &Shot,
+        framing: &Framing,
+        mask: &mut MaskTexture,
+        bindings: &mut Bindings,
+        uniforms: vk::DescriptorSet,
     ) -> Result<Quantiles> {
-        let pipeline = self.pipeline(constants.of_field())?;
+        let (corner, pixels_per_unit) = Self::grain(shot, framing);
+        let units_per_pixel = pixels_per_unit.recip();
+        let probes = &match shot.scene.shape {
+            Shape::Sprite => probe_sprite(&shot.scene, corner, framing.sprite_rectangle(shot).1),
+            Shape::Cube | Shape::Model => probe_solid(&shot.scene, units_per_pixel),
+        }[..];
+        let [image, volume] = mask.sets(bindings, shot, true)?;
+        let sets = [uniforms, image, volume, self.set.handle];
+        let pipeline = self.pipeline(Constants::new(shot, &mask.recipe).of_field())?;
         let mapped = self.probes.mapped();
         mapped.fill(0);
         mapped[..size_of_val(probes)].copy_from_slice(bytemuck::cast_slice(probes));
@@ -65,14 +88,7 @@ impl Survey {
             Frame::run(device, |commands| {
                 device.labelled(commands, c"survey", || {
                     device.raw.cmd_bind_pipeline(commands, compute, pipeline);
-                    device.raw.cmd_bind_descriptor_sets(
-                        commands,
-                        compute,
-                        *self.layout,
-                        0,
-                        &[sets[0], sets[1], sets[2], self.set.handle],
-                        &[],
-                    );
+                    device.raw.cmd_bind_descriptor_sets(commands, compute, *self.layout, 0, &sets, &[]);
                     device.raw.cmd_push_constants(
                         commands,
                         *self.layout,

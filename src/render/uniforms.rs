@@ -27,13 +27,14 @@ pub struct Uniforms {
     pub edge_width: f32,
     pub base_size: Vec2,
     pub step_pixels: f32,
+    pub longest_step: f32,
     pub least_slope: f32,
     pub strength: f32,
     pub scorch: f32,
     pub softness: f32,
     pub samples: u32,
     pub shading_rounds: u32,
-    padding: [u32; 3],
+    padding: [u32; 2],
 }
 
 /// `Push` in shaders/scene.frag.
@@ -83,6 +84,7 @@ impl Uniforms {
             edge_width: style.edge_width,
             base_size,
             step_pixels,
+            longest_step: 1.3 * step_pixels / framing.pixels_per_unit,
             least_slope: 0.08 * step_pixels / framing.subject_pixels,
             strength: faded_in * not_faded_out * has_edge,
             scorch: faded_in * has_edge,
@@ -90,7 +92,7 @@ impl Uniforms {
             softness: if soft { 0.04 * faded_in } else { 0.0 },
             samples: shot.msaa,
             shading_rounds: shot.shading,
-            padding: [0; 3],
+            padding: [0; 2],
         }
     }
 }

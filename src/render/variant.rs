@@ -12,7 +12,7 @@ use super::{Filter, Shot, View};
 use crate::effect::{Look, Mapping};
 use crate::field::{Recipe, SweepRamp};
 use crate::scene::Shape;
-use crate::scene::mesh::{Alpha, Vertex};
+use crate::scene::mesh::{Alpha, Material, Vertex};
 use crate::vulkan::{self, Owned, PipelineDesc};
 use crate::{Result, shaders};
 
@@ -60,6 +60,7 @@ pub struct Constants {
     tinted: vk::Bool32,
     edge_colored: vk::Bool32,
     heat_in_alpha: vk::Bool32,
+    textured: vk::Bool32,
 }
 
 impl Constants {
@@ -93,18 +94,19 @@ impl Constants {
             shaded: (shot.shading > 0).into(),
             uncut: vk::FALSE,
             heat_in_alpha: vk::FALSE,
+            textured: vk::TRUE,
             tinted: (shot.style.tint.0 != [u8::MAX; 4]).into(),
             edge_colored: (shot.style.edge_color.0 != [u8::MAX; 4]).into(),
         }
     }
 
-    pub fn with_alpha(self, alpha: Alpha) -> Self {
-        let alpha = match alpha {
+    pub fn with_material(self, material: &Material) -> Self {
+        let alpha = match material.alpha {
             Alpha::Ignore => 0,
             Alpha::CutOut(_) => 1,
             Alpha::Blend => 2,
         };
-        Self { alpha, ..self }
+        Self { alpha, textured: material.image.is_some().into(), ..self }
     }
 
     pub fn uncut(self, uncut: bool) -> Self {

@@ -1,0 +1,110 @@
+//! The cells technique's draws: each face, through the rectangles in which it can show.
+
+use super::draws::{Drawing, goes_far_first, is_blended};
+use super::framing::{Framing, rectangle};
+use super::plan::Draw;
+use super::uniforms::Uniforms;
+use super::variant::{Fragment, SCISSORS, Variant};
+use super::{Filter, Shortcut};
+use crate::Result;
+use crate::field::SweepRamp;
+use crate::field::cells::{Cells, Cut, Run, Savings, Textures};
+use crate::scene::Shape;
+use crate::scene::mesh::Part;
+
+impl Drawing<'_> {
+    /// The cells' bounds from this point of view.
+    pub fn find_cells(&mut self, framing: &Framing, uniforms: &Uniforms) -> Cells {
+        let shot = self.shot;
+        let textures = Textures {
+            mask_has_mips: self.mask.has_mips(),
+            mask: self.mask.extremes(),
+            mask_scale: uniforms.noise_scale.into(),
+            sweep: SweepRamp::new(shot.mask.sweep, &shot.scene),
+            alpha: self.subject.alpha_extremes(&shot.scene),
+            base_size: uniforms.base_size.as_dvec2(),
+            // The specification allows twice; lavapipe computes the length itself.
+            footprint_margin: if self.bindings.device.adapter.is_cpu() { 1.06 } else { 2.0 },
+            snapped: shot.filter == Filter::Nearest,
+        };
+        let shifts: Vec<_> = (0..shot.layers).map(|layer| framing.layer_step * layer as f32).collect();
+        Cells::new(&shot.scene.faces, framing.view_projection, &shifts, framing.frame, &textures)
+    }
+
+    /// The draws for this threshold, and the shortcuts that they take.
+    pub fn cells(&mut self, cells: &Cells, softness: f32) -> Result<(Vec<Draw>, Vec<Shortcut>)> {
+        let shot = self.shot;
+        let blended = is_blended(shot, self.technique, &shot.scene.mesh.materials[0]);
+        // The slack covers rounding in the filter, and the antialiased part of the cut.
+        let slack = 1e-4 + softness / 2.0;
+        let cut = Cut { gone_below: self.threshold - slack, intact_from: self.threshold + slack };
+        let overlaps = !blended && (shot.scene.shape == Shape::Cube || shot.layers > 1);
+        let horizon = overlaps.then(|| cells.horizon(cut));
+        // Mip filtering is free on a GPU, and a discard that is not taken is free on a CPU.
+        let on_cpu = self.bindings.device.adapter.is_cpu();
+        let no_mips = on_cpu && shot.filter == Filter::Linear;
+        let wanted = Savings {
+            intact: !on_cpu && overlaps,
+            mask_magnified: no_mips && self.mask.has_mips(),
+            base_magnified: no_mips,
+        };
+        let packed = self.mask.can_pack(shot);
+
+        let far_first = goes_far_first(shot, self.technique);
+        let layer = |turn: u32| &cells.layers[(if far_first { shot.layers - 1 - turn } else { turn }) as usize];
+        let mut sheets: Vec<_> =
+            (0..shot.layers).flat_map(|turn| layer(turn).iter().map(move |sheet| (turn, sheet))).collect();
+        let back_first = blended || self.target.depth.is_none();
+        if back_first {
+            sheets.sort_by_key(|(_, sheet)| sheet.front);
+        }
+
+        let mut draws = Vec::new();
+        let mut used = Savings::default();
+        for (turn, sheet) in sheets {
+            let mut runs = cells.runs(sheet, cut, horizon.as_deref(), wanted);
+            // Under MSAA, Mesa 22's scissor lets through some samples of the pixels just before it.
+            // Drawing them twice is harmless, unless they are blended twice.
+            if blended && shot.msaa > 1 {
+                runs = runs.into_iter().reduce(Run::joined).into_iter().collect();
+            }
+            for alike in runs.chunk_by(|a, b| a.savings == b.savings) {
+                let savings = alike[0].savings;
+                let draw = self.cell_draw(sheet.face, savings, packed)?;
+                used.intact |= savings.intact;
+                used.mask_magnified |= savings.mask_magnified || savings.base_magnified;
+                draws.extend(alike.chunks(SCISSORS).map(|runs| Draw {
+                    instances: turn * SCISSORS as u32..turn * SCISSORS as u32 + runs.len() as u32,
+                    scissors: runs.iter().map(|run| rectangle(run.corner, run.size)).collect(),
+                    ..draw.clone()
+                }));
+            }
+        }
+        let shortcuts = [
+            (Shortcut::SkipGone, true),
+            (Shortcut::SkipHidden, horizon.is_some_and(|depths| depths.iter().any(|&depth| depth > 0.0))),
+            (Shortcut::FrontFirst, !back_first && shot.scene.shape == Shape::Cube),
+            (Shortcut::NoDepth, self.target.depth.is_none() && shot.scene.shape == Shape::Cube),
+            (Shortcut::IntactWithoutDiscard, used.intact),
+            (Shortcut::PackedMask, packed),
+            (Shortcut::NoMips, used.mask_magnified),
+        ];
+        Ok((draws, shortcuts.into_iter().filter_map(|(shortcut, taken)| taken.then_some(shortcut)).collect()))
+    }
+
+    fn cell_draw(&mut self, face: u32, savings: Savings, packed: bool) -> Result<Draw> {
+        let (shot, material) = (self.shot, &self.shot.scene.mesh.materials[0]);
+        let mut variant = Variant { cells: true, ..self.variant(material) };
+        if savings.intact {
+            variant = Variant { fragment: Fragment::Opaque, soft: false, ..variant };
+        }
+        let base = if packed {
+            variant.constants = variant.constants.with_packed_mask();
+            self.mask.packed(self.bindings, &shot.scene, !savings.base_magnified)?
+        } else {
+            self.subject.base(self.bindings, shot, material, !savings.base_magnified)?
+        };
+        let [image, volume] = self.mask.sets(self.bindings, shot, !savings.mask_magnified)?;
+        self.draw_with(&Part { indices: 6 * face..6 * face + 6, material: 0 }, variant, [image, volume, base])
+    }
+}
