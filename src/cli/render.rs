@@ -39,16 +39,16 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     write(export, &arguments.machine)
 }
 
-/// What plain `dissolve` does when there is no display.
-pub fn instead_of_a_window(settings: &Settings, machine: &Machine) -> Result<()> {
+/// What plain `dissolve` does when there can be no window.
+pub fn instead_of_a_window(why: &str, settings: &Settings, machine: &Machine) -> Result<()> {
     if machine.validate {
         bail!(
-            "there is no display, so no window to validate. Run it under xvfb-run, or use `dissolve render --validate`"
+            "{why}, so there is no window to validate. `dissolve render --validate` needs none, and xvfb-run makes a display"
         );
     }
     let (inputs, _) = load(&settings.picture)?;
     let export = Export::to_spare_gif(settings.shot(&inputs)?, settings)?;
-    eprintln!("no display found: writing a GIF instead of opening a window");
+    eprintln!("{why}. Writing a GIF instead of opening a window");
     write(export, machine)
 }
 

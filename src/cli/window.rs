@@ -7,7 +7,10 @@ use crate::settings::Settings;
 use crate::viewer::{self, Launch};
 
 pub fn run(settings: &Settings, panel: bool, machine: &Machine) -> Result<()> {
-    let Ok(events) = viewer::connect() else { return render::instead_of_a_window(settings, machine) };
+    let events = match viewer::connect() {
+        Ok(events) => events,
+        Err(why) => return render::instead_of_a_window(&why, settings, machine),
+    };
     let announce = &|adapter: &_| machine.announce(adapter);
     viewer::run(
         events,

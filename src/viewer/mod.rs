@@ -6,6 +6,7 @@
 mod app;
 mod clock;
 mod command;
+mod display;
 mod document;
 mod files;
 mod history;
@@ -28,6 +29,7 @@ use crate::Validation;
 use crate::settings::Settings;
 use crate::vulkan::Adapter;
 use app::App;
+pub use display::connect;
 use state::State;
 
 /// What the window starts with.
@@ -51,11 +53,6 @@ pub enum Event {
 }
 
 type Sender = EventLoopProxy<Event>;
-
-/// Connects to the display, if there is one.
-pub fn connect() -> Result<EventLoop<Event>, winit::error::EventLoopError> {
-    EventLoop::with_user_event().build()
-}
 
 /// Shows the window until it is closed.
 pub fn run(events: EventLoop<Event>, launch: Launch) -> Result<()> {

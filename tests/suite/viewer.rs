@@ -19,6 +19,25 @@ fn lit(picture: &RgbaImage) -> usize {
 }
 
 #[test]
+fn a_missing_library_is_named_and_not_taken_for_a_missing_display() {
+    let screen = Screen::start();
+    for library in ["libXcursor.so", "libxkbcommon-x11.so", "libxkbcommon.so"] {
+        // The dynamic loader stops at the first file of the name, and cannot load an empty one.
+        let folder = Folder::new();
+        for version in ["", ".0", ".1"] {
+            std::fs::write(folder.path(&format!("{library}{version}")), "").unwrap();
+        }
+        let mut command = Command::new(PROGRAM);
+        command.args(["--validate", "--frames", "1"]).env("LD_LIBRARY_PATH", folder.path(""));
+        let finished = screen.spawn(&mut command).finish();
+        assert_eq!(finished.status.code(), Some(1), "{finished:#?}");
+        for phrase in ["a window needs", library, "scripts/setup"] {
+            assert!(finished.stderr.contains(phrase), "no {phrase:?} in {finished:#?}");
+        }
+    }
+}
+
+#[test]
 fn with_no_panel_the_window_is_exactly_what_render_draws() {
     let (screen, folder) = (Screen::start(), Folder::new());
     std::fs::copy(repository("assets/shield.png"), folder.path("shield.png")).unwrap();
@@ -242,5 +261,5 @@ fn a_display_that_has_gone_counts_as_none() {
     let mut command = Command::new("env");
     command.arg(format!("WAYLAND_DISPLAY={}", folder.path("gone").display())).args([PROGRAM, "--validate"]);
     let run = weston.spawn(&mut command).finish();
-    assert!(run.status.code() == Some(1) && run.stderr.contains("there is no display"), "{run:?}");
+    assert!(run.status.code() == Some(1) && run.stderr.contains("no display found"), "{run:?}");
 }
