@@ -38,6 +38,14 @@ fn no_timestamps(adapter: &Adapter) -> Error {
     ))
 }
 
+/// The nanoseconds in one tick of the device's timestamps. A device with none is refused.
+fn timestamp_period_ns(adapter: &Adapter) -> Result<f64> {
+    match adapter.timestamp_valid_bits {
+        0 => Err(no_timestamps(adapter)),
+        _ => Ok(adapter.properties.limits.timestamp_period.into()),
+    }
+}
+
 /// A case that is ready to be timed, with the indices of its series and its empty pass's.
 struct Case {
     group: usize,
@@ -66,11 +74,7 @@ pub struct Experiment<'a> {
 
 impl<'a> Experiment<'a> {
     pub fn on(renderer: &'a mut Renderer) -> Result<Self> {
-        let adapter = renderer.adapter();
-        if adapter.timestamp_valid_bits == 0 {
-            return Err(no_timestamps(adapter));
-        }
-        let sampler = Sampler::new(adapter.properties.limits.timestamp_period.into(), 0);
+        let sampler = Sampler::new(timestamp_period_ns(renderer.adapter())?, 0);
         Ok(Self { renderer, sampler, cases: Vec::new(), frames: Frames::default(), empties: HashMap::new() })
     }
 
@@ -176,4 +180,20 @@ fn compared(mut rows: Vec<Row>) -> Vec<Row> {
         [rows[index].more.vs_opaque, rows[index].more.vs_discard] = baselines.map(against);
     }
     rows
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_device_with_no_timestamps_is_refused_by_name() {
+        let mut adapter = Adapter { name: "Clockless 3000".into(), ..Adapter::default() };
+        adapter.properties.limits.timestamp_period = 40.0;
+        let refusal = timestamp_period_ns(&adapter).unwrap_err().to_string();
+        assert!(refusal.contains("Clockless 3000 has no timestamps") && refusal.contains("--device"), "{refusal}");
+
+        adapter.timestamp_valid_bits = 36;
+        assert_eq!(timestamp_period_ns(&adapter).unwrap(), 40.0);
+    }
 }

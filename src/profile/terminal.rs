@@ -42,9 +42,10 @@ fn table(rows: &[&Row], unit: Unit) -> String {
     table.add_row(["", "GPU", "95%", "against", "fragment", "samples", "pixels"]);
     table.add_row(["", unit.name, "interval", "discard", "invocations", "passed", "differing"]);
     let mut footnotes = Vec::new();
-    for row in rows {
+    let groups = || rows.chunk_by(|a, b| a.condition() == b.condition());
+    for (row, first) in groups().flat_map(|group| group.iter().map(|row| (row, group[0]))) {
         table.add_row([
-            units::technique(row) + &footnote(&mut footnotes, row),
+            units::technique(row) + &footnote(&mut footnotes, &units::remarks(row, first)),
             unit.number(row.gpu_ms.median),
             unit.bounds(row.gpu_ms),
             marked_percent(row.more.vs_discard),
@@ -60,7 +61,7 @@ fn table(rows: &[&Row], unit: Unit) -> String {
 
     let mut lines = table.lines();
     let mut text: Vec<_> = lines.by_ref().take(2).collect();
-    for group in rows.chunk_by(|a, b| a.condition() == b.condition()) {
+    for group in groups() {
         let empty = units::time(group[0].empty_ms);
         text.push(format!("{} (empty pass {empty})", group[0].condition()));
         text.extend(lines.by_ref().take(group.len()));
@@ -69,9 +70,8 @@ fn table(rows: &[&Row], unit: Unit) -> String {
     text.iter().map(|line| line.trim_end()).collect::<Vec<_>>().join("\n")
 }
 
-/// The mark of the row's footnote, which is added if it is new.
-fn footnote(footnotes: &mut Vec<String>, row: &Row) -> String {
-    let notes = units::remarks(row);
+/// The mark of a row's footnote, which is added if it is new.
+fn footnote(footnotes: &mut Vec<String>, notes: &[String]) -> String {
     if notes.is_empty() {
         return String::new();
     }

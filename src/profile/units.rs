@@ -59,6 +59,10 @@ pub fn count(number: Option<u64>) -> String {
     number.map_or("n/a".into(), |number| indicatif::HumanCount(number).to_string())
 }
 
+pub fn pixels(number: Option<u64>) -> String {
+    format!("{} pixel{}", count(number), if number == Some(1) { "" } else { "s" })
+}
+
 /// The technique, and what it came to if that is another.
 pub fn technique(row: &Row) -> String {
     let used = &row.more.technique_used;
@@ -69,11 +73,13 @@ pub fn technique(row: &Row) -> String {
     }
 }
 
-/// The row's shortcuts, and its order if that is not the one asked for.
-pub fn remarks(row: &Row) -> Vec<String> {
+/// The row's shortcuts, its order if that is not the one asked for, and its empty pass if that is
+/// not the one in the heading of its group, which is the `first` row's.
+pub fn remarks(row: &Row, first: &Row) -> Vec<String> {
     let used = &row.more.order_used;
     let order = (row.layers > 1 && !used.is_empty() && *used != row.order).then(|| format!("drawn {used}"));
-    row.more.shortcuts.iter().cloned().chain(order).collect()
+    let empty = (row.empty_ms != first.empty_ms).then(|| format!("empty pass {}", time(row.empty_ms)));
+    row.more.shortcuts.iter().cloned().chain(order).chain(empty).collect()
 }
 
 #[cfg(test)]
@@ -84,5 +90,12 @@ mod tests {
     fn a_time_keeps_three_digits_from_a_gpus_frame_to_a_cpus() {
         let times = [0.000_412, 0.023_46, 0.099_99, 0.75, 9.996, 1234.4].map(time);
         assert_eq!(times, ["0.412 µs", "23.5 µs", "100 µs", "0.750 ms", "10.0 ms", "1234 ms"]);
+    }
+
+    #[test]
+    fn a_row_names_its_empty_pass_only_if_its_group_has_another() {
+        let [with_depth, without] = [0.75, 0.25].map(|empty_ms| Row { empty_ms, ..Row::default() });
+        assert_eq!(remarks(&without, &with_depth), ["empty pass 250 µs"]);
+        assert!(remarks(&with_depth, &with_depth).is_empty());
     }
 }

@@ -7,7 +7,7 @@ use super::{Answer, find, is_under_way};
 use crate::Technique::{Auto, Discard, Opaque};
 use crate::profile::run::{Row, Run};
 use crate::profile::statistics::Verdict;
-use crate::profile::units::count;
+use crate::profile::units;
 
 /// A picture is the same if no more than one pixel in this many differs.
 const ONE_PIXEL_IN: u64 = 10_000;
@@ -56,8 +56,8 @@ fn choice<'a>(topic: &'static str, group: &'a [Row], pixels_allowed: u64) -> Opt
         sentences.push(format!("Its lead over {} is not measurable.", level.technique));
     }
     if let Some(faster) = unlike.iter().find(|row| beats(row, best)) {
-        let (other, pixels) = (&faster.technique, count(faster.pixels_differing));
-        sentences.push(format!("If {pixels} pixels may change, {other} {}.", takes(faster, best, name)));
+        let (other, pixels) = (&faster.technique, units::pixels(faster.pixels_differing));
+        sentences.push(format!("If {pixels} may change, {other} {}.", takes(faster, best, name)));
     }
     if let Some(auto) = find(group, Auto).filter(|auto| auto.more.technique_used != *name && beats(best, auto)) {
         sentences.push(format!("Here auto picks {}, which {}.", auto.more.technique_used, takes(auto, best, name)));

@@ -51,7 +51,7 @@ fn coverage(run: &Run) -> Option<Answer<'_>> {
     let (coverage, discard) = multisampled.filter(|(row, _)| is_under_way(row)).max_by_key(|(row, _)| row.msaa)?;
     let cost = format!("At {}, coverage {}.", coverage.condition(), takes(coverage, discard, "discard"));
     let changed = coverage.pixels_differing.filter(|&pixels| pixels > 0);
-    let picture = changed.map(|pixels| format!("It changes {} pixels.", super::units::count(Some(pixels))));
+    let picture = changed.map(|pixels| format!("It changes {}.", super::units::pixels(Some(pixels))));
     let sentences = [cost].into_iter().chain(picture).collect();
     let difference = coverage.against(discard);
     let short = match difference.verdict {

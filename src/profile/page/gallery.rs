@@ -8,7 +8,7 @@ use image::{ImageFormat, RgbaImage};
 use maud::{Markup, html};
 
 use crate::profile::run::Run;
-use crate::profile::units::count;
+use crate::profile::units::pixels;
 
 pub fn gallery(run: &Run) -> Result<Markup> {
     let mut frames: Vec<_> = run.frames.0.iter().map(|frame| (&run.results[frame.row], &frame.image)).collect();
@@ -22,7 +22,7 @@ pub fn gallery(run: &Run) -> Result<Markup> {
                         img src=(data_url(image)?) alt={ (row.technique) " at " (row.condition()) };
                         figcaption {
                             strong { (row.technique) } " " (row.condition())
-                            @if row.pixels_differing > Some(0) { ": " (count(row.pixels_differing)) " pixels differ" }
+                            @if row.pixels_differing > Some(0) { ": differs in " (pixels(row.pixels_differing)) }
                         }
                     }
                 }

@@ -36,16 +36,16 @@ fn results(run: &Run) -> Markup {
                     tr.head {
                         th { "Technique" } th { "GPU " (unit.name) } th.wide {} th { "95% interval" }
                         th { "vs discard" } th { "vs opaque" } th { "Wall " (unit.name) } th { "Overdraw" }
-                        th { "Invocations" } th { "Samples passed" } th { "Pixels differing" } th.remarks { "Shortcuts" }
+                        th { "Invocations" } th { "Samples passed" } th { "Pixels differing" } th.remarks { "Remarks" }
                     }
-                    @for row in group { (result(row, unit, longest_ms)) }
+                    @for row in group { (result(row, &group[0], unit, longest_ms)) }
                 }
             }
         } }
     }
 }
 
-fn result(row: &Row, unit: Unit, longest_ms: f64) -> Markup {
+fn result(row: &Row, first: &Row, unit: Unit, longest_ms: f64) -> Markup {
     let bar = format!("{};width:{:.1}%", css_color(&row.technique), 100.0 * row.gpu_ms.median / longest_ms);
     html! {
         tr {
@@ -60,7 +60,7 @@ fn result(row: &Row, unit: Unit, longest_ms: f64) -> Markup {
             td { (count(row.fragment_invocations)) }
             td { (count(row.samples_passed)) }
             td { (count(row.pixels_differing)) }
-            td.remarks.quiet { (units::remarks(row).join(", ")) }
+            td.remarks.quiet { (units::remarks(row, first).join(", ")) }
         }
     }
 }
