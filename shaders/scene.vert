@@ -32,12 +32,9 @@ void main() {
     normal = in_normal;
 #endif
 #ifdef CELLS
-    // Every device that has several viewports has at least 16.
-    gl_ViewportIndex = gl_InstanceIndex % 16;
-    int turn = gl_InstanceIndex / 16;
-#else
-    int turn = gl_InstanceIndex;
+    gl_ViewportIndex = gl_InstanceIndex % u.layer_instances;
 #endif
+    int turn = gl_InstanceIndex / u.layer_instances;
     float layer = float(abs(u.last_layer - turn));
     gl_Position = u.view_projection * vec4(in_position + u.layer_step * layer, 1.0);
     // Seen along an axis, the copies' walls lie in one plane. A nudge lets the nearer copy win.

@@ -94,7 +94,7 @@ impl Drawing<'_> {
 
     fn cell_draw(&mut self, face: u32, savings: Savings, packed: bool) -> Result<Draw> {
         let (shot, material) = (self.shot, &self.shot.scene.mesh.materials[0]);
-        let mut variant = Variant { cells: true, ..self.variant(material) };
+        let mut variant = self.variant(material);
         if savings.intact {
             variant = Variant { fragment: Fragment::Opaque, soft: false, ..variant };
         }

@@ -112,12 +112,16 @@ impl Drawing<'_> {
             fragment == Fragment::Coverage && (blended || shot.is_see_through() || self.target.heat == Heat::InAlpha);
         // The inside of a single-sided surface shows once there are holes to see it through.
         let whole = self.threshold <= 0.0;
+        // Lavapipe rounds vertices differently when their shader chooses a viewport. Wherever cells
+        // could draw, the others choose one too, so that all give the very same pixels.
+        let adapter = &self.bindings.device.adapter;
+        let like_cells = adapter.is_cpu() && adapter.has_viewport_index && shot.scene.shape != Shape::Model;
         Variant {
             fragment,
             soft: shot.has_soft_cut() || alpha_is_taken,
             merge: if blended { Merge::Over } else { Merge::Nearest },
             cull: if whole && !material.double_sided { Cull::BACK } else { Cull::NONE },
-            cells: false,
+            cells: self.technique == Technique::Cells || like_cells,
             constants: Constants::new(shot, &self.mask.recipe)
                 .with_material(material)
                 .uncut(self.technique == Technique::Opaque),

@@ -90,7 +90,7 @@ impl Stage {
         if depth_view.is_some() {
             info = info.depth_attachment(&depth);
         }
-        let viewports = if draws.iter().any(|draw| !draw.scissors.is_empty()) { SCISSORS } else { 1 };
+        let viewports = if self.bindings.device.adapter.has_viewport_index { SCISSORS } else { 1 };
 
         // SAFETY: the caller's promise; every draw has its pipeline, sets and buffers bound first.
         unsafe {

@@ -95,7 +95,7 @@ impl Stage {
         limits::check_device(shot, &recipe, &target, &device.adapter, self.memory_bytes)?;
         self.make_targets(target)?;
 
-        let mut values = Uniforms::new(shot, &framing, &recipe, technique);
+        let mut values = Uniforms::new(shot, &framing, &recipe, drawn_as);
         values.last_layer = if goes_far_first(shot, drawn_as) { shot.layers as i32 - 1 } else { 0 };
         if shot.view == View::Overdraw {
             values.edge_color = overdraw_color(shot, 1).extend(1.0);

@@ -5,6 +5,7 @@ use glam::{Mat4, Vec2, Vec3, Vec4};
 use image::Rgba;
 
 use super::framing::Framing;
+use super::variant::SCISSORS;
 use super::{Filter, Shot, Technique};
 use crate::field::{Recipe, SweepRamp};
 
@@ -34,7 +35,8 @@ pub struct Uniforms {
     pub softness: f32,
     pub samples: u32,
     pub shading_rounds: u32,
-    padding: [u32; 2],
+    pub layer_instances: u32,
+    padding: u32,
 }
 
 /// `Push` in shaders/scene.frag.
@@ -92,7 +94,8 @@ impl Uniforms {
             softness: if soft { 0.04 * faded_in } else { 0.0 },
             samples: shot.msaa,
             shading_rounds: shot.shading,
-            padding: [0; 2],
+            layer_instances: if technique == Technique::Cells { SCISSORS as u32 } else { 1 },
+            padding: 0,
         }
     }
 }

@@ -16,7 +16,7 @@ use crate::scene::mesh::{Alpha, Material, Vertex};
 use crate::vulkan::{self, Owned, PipelineDesc};
 use crate::{Result, shaders};
 
-/// As many as every device with several viewports has. `scene.vert` counts on it.
+/// As many as every device with several viewports has.
 pub const SCISSORS: usize = 16;
 
 /// The macros that `scene.frag` is compiled with.
@@ -149,7 +149,7 @@ pub struct Variant {
     pub soft: bool,
     pub merge: Merge,
     pub cull: vk::CullModeFlags,
-    /// Each instance has a scissor of its own.
+    /// The vertex shader chooses among several scissors.
     pub cells: bool,
     pub constants: Constants,
 }
@@ -179,12 +179,13 @@ impl Fragment {
 
 impl Variant {
     fn vertex_shader(&self) -> &'static [u32] {
-        match self {
-            Self { fragment: Fragment::DepthOnly, .. } => shaders::SCENE_VERT_DEPTH_PREPASS,
-            Self { merge: Merge::Equal, .. } => shaders::SCENE_VERT_PREPASS,
-            Self { cells: true, .. } => shaders::SCENE_VERT_CELLS,
-            _ => shaders::SCENE_VERT,
-        }
+        use shaders::*;
+        let variants = match self {
+            Self { fragment: Fragment::DepthOnly, .. } => [SCENE_VERT_DEPTH_PREPASS, SCENE_VERT_CELLS_DEPTH_PREPASS],
+            Self { merge: Merge::Equal, .. } => [SCENE_VERT_PREPASS, SCENE_VERT_CELLS_PREPASS],
+            _ => [SCENE_VERT, SCENE_VERT_CELLS],
+        };
+        variants[usize::from(self.cells)]
     }
 
     fn build(&self, layout: &Owned<vk::PipelineLayout>, target: &TargetSpec) -> Result<Owned<vk::Pipeline>> {
