@@ -27,7 +27,9 @@ pub struct Palette {
 impl Palette {
     pub fn of_film(renderer: &mut Renderer, shot: &Shot, moments: &[Moment]) -> Result<Self> {
         let last = moments.len() - 1;
-        let mut picks = [0, last / 4, last * 3 / 4, last].to_vec();
+        // Small frames are cheap, and each has few colours to offer.
+        let gaps = (200_000 / (shot.size[0] as usize * shot.size[1] as usize)).clamp(3, 15);
+        let mut picks: Vec<_> = (0..=gaps).map(|gap| last * gap / gaps).collect();
         picks.dedup();
         let mut samples = Vec::new();
         renderer.render_each(

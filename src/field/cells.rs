@@ -95,7 +95,8 @@ impl Cells {
     pub fn new(faces: &[Face], view_projection: Mat4, shifts: &[Vec3], frame: UVec2, textures: &Textures) -> Self {
         // Larger cells for a huge frame or a deep stack keep the bookkeeping small.
         let pixels = f64::from(frame.element_product()) * shifts.len() as f64;
-        let side = ((pixels / 250_000.0).sqrt() as u32).next_power_of_two().max(16);
+        let least = if shifts.len() == 1 { 8 } else { 16 };
+        let side = ((pixels / 250_000.0).sqrt() as u32).next_power_of_two().max(least);
         let layer = |&shift: &Vec3| {
             let sheet =
                 |(index, face)| Projection::new(face, view_projection, shift, frame).sheet(index, side, textures);

@@ -67,12 +67,9 @@ pub fn plan(
     let drawn = cells.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or(framing.bounds(shot));
     let [low, high] = reach(framing, drawn);
     let small_area = rectangle(low / reduction, (high + reduction - 1) / reduction - low / reduction);
-    // One bit of alpha cannot show a halo, so there the glow lands only on the subject.
-    let (over, area) = if shot.one_bit_alpha && spec.see_through {
-        (vk::BlendFactor::DST_ALPHA, rectangle(drawn[0], (drawn[1] - drawn[0]).max(UVec2::ONE)))
-    } else {
-        (vk::BlendFactor::ONE, rectangle(low, high - low))
-    };
+    // One bit of alpha cannot show the halo, which is always under half opaque, so it is left out.
+    let [low, high] = if shot.one_bit_alpha && spec.see_through { drawn } else { [low, high] };
+    let area = rectangle(low, (high - low).max(UVec2::ONE));
 
     let mut quad =
         |fragment, format, over, source: &mut super::bindings::Texture, from: vk::Extent2D, area| -> Result<Quad> {
@@ -99,7 +96,7 @@ pub fn plan(
         quad(shaders::GLOW_FRAG_REDUCE, BLUR_FORMAT, None, &mut heat.resolved, spec.extent, small_area)?,
         quad(shaders::GLOW_FRAG_ACROSS, BLUR_FORMAT, None, reduced, small, small_area)?,
         quad(shaders::GLOW_FRAG_DOWN, spec.format, None, across, small, small_area)?,
-        quad(shaders::GLOW_FRAG_APPLY, spec.format, Some(over), down, small, area)?,
+        quad(shaders::GLOW_FRAG_APPLY, spec.format, Some(vk::BlendFactor::ONE), down, small, area)?,
     ]))
 }
 

@@ -63,8 +63,8 @@ pub struct Shot {
     pub camera: Camera,
     /// What is behind the subject, with straight alpha.
     pub background: Rgba<u8>,
-    /// Draws for a format with one bit of alpha, such as GIF: glow does not spill onto a transparent
-    /// background, and faint pixels' colours are rough.
+    /// Draws for a format with one bit of alpha, such as GIF: on a transparent background, pixels
+    /// under half opaque may be wrong or missing. This is quicker.
     pub one_bit_alpha: bool,
     /// How textures are enlarged.
     pub filter: Filter,

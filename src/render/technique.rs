@@ -2,6 +2,7 @@
 
 use super::Shot;
 use super::draws::blends_anything;
+use super::framing::Framing;
 use crate::effect::choice;
 use crate::scene::Shape;
 use crate::vulkan::Adapter;
@@ -68,6 +69,9 @@ impl Technique {
         let has_faces = shot.scene.shape != Shape::Model;
         let has_hidden_surfaces =
             !blends_anything(shot, Self::Prepass) && (shot.scene.shape != Shape::Sprite || shot.layers > 1);
+        // Cells hide little of a small subject's deeper layers, and burn is costly to shade.
+        let prepass_pays =
+            shot.shading > 0 || (shot.layers > 1 && (shot.burns() || Framing::of(shot).subject_pixels < 500.0));
         match shot.technique {
             Self::Cells if !has_faces => {
                 Err(Error::Invalid("--technique cells is for the cube and for sprites. For a model, use auto".into()))
@@ -76,7 +80,7 @@ impl Technique {
                 "--technique cells needs several viewports, which {} lacks. Use auto",
                 adapter.name
             ))),
-            Self::Auto if adapter.is_cpu() && shot.shading >= 8 && has_hidden_surfaces => Ok(Self::Prepass),
+            Self::Auto if adapter.is_cpu() && has_hidden_surfaces && prepass_pays => Ok(Self::Prepass),
             Self::Auto if adapter.is_cpu() && has_faces && adapter.has_viewport_index => Ok(Self::Cells),
             Self::Auto => Ok(Self::Discard),
             chosen => Ok(chosen),
