@@ -17,6 +17,7 @@ impl Drawing<'_> {
     pub fn find_cells(&mut self, framing: &Framing, uniforms: &Uniforms) -> Cells {
         let shot = self.shot;
         let textures = Textures {
+            costly: shot.burns() || (self.mask.has_mips() && !self.mask.can_pack(shot)),
             mask_has_mips: self.mask.has_mips(),
             mask: self.mask.extremes(),
             mask_scale: uniforms.noise_scale.into(),
