@@ -1,6 +1,6 @@
 //! The cells technique's draws: each face, through the rectangles in which it can show.
 
-use super::draws::{Drawing, goes_far_first, is_blended};
+use super::draws::{Drawing, goes_far_first, has_hidden_surfaces, is_blended};
 use super::framing::{Framing, rectangle};
 use super::plan::Draw;
 use super::uniforms::Uniforms;
@@ -39,7 +39,7 @@ impl Drawing<'_> {
         // The slack covers rounding in the filter, and the antialiased part of the cut.
         let slack = 1e-4 + softness / 2.0;
         let cut = Cut { gone_below: self.threshold - slack, intact_from: self.threshold + slack };
-        let overlaps = !blended && (shot.scene.shape == Shape::Cube || shot.layers > 1);
+        let overlaps = has_hidden_surfaces(shot, self.technique);
         let horizon = overlaps.then(|| cells.horizon(cut));
         // Mip filtering is free on a GPU, and a discard that is not taken is free on a CPU.
         let on_cpu = self.bindings.device.adapter.is_cpu();

@@ -22,6 +22,11 @@ pub fn goes_far_first(shot: &Shot, technique: Technique) -> bool {
     shot.order == Order::FarFirst || blends_anything(shot, technique)
 }
 
+/// Whether nothing is blended, and one surface can lie behind another.
+pub fn has_hidden_surfaces(shot: &Shot, technique: Technique) -> bool {
+    !blends_anything(shot, technique) && (shot.scene.shape != Shape::Sprite || shot.layers > 1)
+}
+
 pub fn blends_anything(shot: &Shot, technique: Technique) -> bool {
     shot.scene.mesh.materials.iter().any(|it| is_blended(shot, technique, it))
 }

@@ -6,13 +6,14 @@ use ash::vk;
 
 use super::bindings::Bindings;
 use super::framing::viewport;
+use super::variant::{OVER, REPLACE};
 use crate::vulkan::{self, Device, Owned, PipelineDesc};
 use crate::{Result, shaders};
 
 /// Their pipelines. Each may read one texture, and has 128 bytes of push constants.
 pub struct Fullscreen {
     layout: Owned<vk::PipelineLayout>,
-    built: HashMap<(usize, vk::Format, vk::BlendFactor), Owned<vk::Pipeline>>,
+    built: HashMap<(usize, vk::Format, bool), Owned<vk::Pipeline>>,
 }
 
 /// One such draw, ready to record.
@@ -32,7 +33,7 @@ impl Fullscreen {
         })
     }
 
-    /// A pipeline that replaces its target's pixels or, given a source factor, is blended over them.
+    /// A pipeline that replaces its target's pixels or is blended `over` them.
     ///
     /// # Safety
     /// `fragment` is one of our shaders, with no inputs, one output and at most one texture.
@@ -40,9 +41,9 @@ impl Fullscreen {
         &mut self,
         fragment: &'static [u32],
         format: vk::Format,
-        over: Option<vk::BlendFactor>,
+        over: bool,
     ) -> Result<vk::Pipeline> {
-        let key = (fragment.as_ptr().addr(), format, over.unwrap_or(vk::BlendFactor::ZERO));
+        let key = (fragment.as_ptr().addr(), format, over);
         if !self.built.contains_key(&key) {
             let formats = [format];
             let desc = PipelineDesc {
@@ -51,9 +52,7 @@ impl Fullscreen {
                 viewports: 1,
                 multisample: vk::PipelineMultisampleStateCreateInfo::default()
                     .rasterization_samples(vk::SampleCountFlags::TYPE_1),
-                blend: &[over.map_or(super::variant::REPLACE, |source| {
-                    super::variant::blend(source, vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
-                })],
+                blend: &[if over { OVER } else { REPLACE }],
                 formats: vk::PipelineRenderingCreateInfo::default().color_attachment_formats(&formats),
                 ..Default::default()
             };

@@ -93,10 +93,10 @@ pub fn plan(
         };
     let small = spec.glow_extent();
     Ok(Some([
-        quad(shaders::GLOW_FRAG_REDUCE, BLUR_FORMAT, None, &mut heat.resolved, spec.extent, small_area)?,
-        quad(shaders::GLOW_FRAG_ACROSS, BLUR_FORMAT, None, reduced, small, small_area)?,
-        quad(shaders::GLOW_FRAG_DOWN, spec.format, None, across, small, small_area)?,
-        quad(shaders::GLOW_FRAG_APPLY, spec.format, Some(vk::BlendFactor::ONE), down, small, area)?,
+        quad(shaders::GLOW_FRAG_REDUCE, BLUR_FORMAT, false, &mut heat.resolved, spec.extent, small_area)?,
+        quad(shaders::GLOW_FRAG_ACROSS, BLUR_FORMAT, false, reduced, small, small_area)?,
+        quad(shaders::GLOW_FRAG_DOWN, spec.format, false, across, small, small_area)?,
+        quad(shaders::GLOW_FRAG_APPLY, spec.format, true, down, small, area)?,
     ]))
 }
 

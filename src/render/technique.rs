@@ -1,7 +1,7 @@
 //! The ways to drop a dissolved fragment, and which is fastest where.
 
 use super::Shot;
-use super::draws::blends_anything;
+use super::draws::has_hidden_surfaces;
 use super::framing::Framing;
 use crate::effect::choice;
 use crate::scene::Shape;
@@ -67,8 +67,6 @@ impl Technique {
     /// behind the choices for `Auto`.
     pub(super) fn resolve(shot: &Shot, adapter: &Adapter) -> Result<Self> {
         let has_faces = shot.scene.shape != Shape::Model;
-        let has_hidden_surfaces =
-            !blends_anything(shot, Self::Prepass) && (shot.scene.shape != Shape::Sprite || shot.layers > 1);
         // Cells hide little of a small subject's deeper layers, and burn is costly to shade.
         let prepass_pays =
             shot.shading > 0 || (shot.layers > 1 && (shot.burns() || Framing::of(shot).subject_pixels < 500.0));
@@ -80,7 +78,9 @@ impl Technique {
                 "--technique cells needs several viewports, which {} lacks. Use auto",
                 adapter.name
             ))),
-            Self::Auto if adapter.is_cpu() && has_hidden_surfaces && prepass_pays => Ok(Self::Prepass),
+            Self::Auto if adapter.is_cpu() && has_hidden_surfaces(shot, Self::Prepass) && prepass_pays => {
+                Ok(Self::Prepass)
+            }
             Self::Auto if adapter.is_cpu() && has_faces && adapter.has_viewport_index => Ok(Self::Cells),
             Self::Auto => Ok(Self::Discard),
             chosen => Ok(chosen),

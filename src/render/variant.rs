@@ -207,7 +207,7 @@ impl Variant {
         let formats = [target.format, HEAT_FORMAT];
         let blend = [match self.merge {
             Merge::Nearest | Merge::Equal => REPLACE,
-            Merge::Over => blend(vk::BlendFactor::ONE, vk::BlendFactor::ONE_MINUS_SRC_ALPHA),
+            Merge::Over => OVER,
             Merge::Count => blend(vk::BlendFactor::ONE, vk::BlendFactor::ONE_MINUS_SRC_COLOR),
         }; 2];
         let constants = Constants { heat_in_alpha: (target.heat == Heat::InAlpha).into(), ..self.constants };
@@ -247,8 +247,12 @@ pub const REPLACE: vk::PipelineColorBlendAttachmentState = vk::PipelineColorBlen
     ..blend(vk::BlendFactor::ONE, vk::BlendFactor::ZERO)
 };
 
+/// Lays a premultiplied fragment over the pixel.
+pub const OVER: vk::PipelineColorBlendAttachmentState =
+    blend(vk::BlendFactor::ONE, vk::BlendFactor::ONE_MINUS_SRC_ALPHA);
+
 /// Adds the fragment times `source` to the pixel times `destination`, in all four channels.
-pub const fn blend(source: vk::BlendFactor, destination: vk::BlendFactor) -> vk::PipelineColorBlendAttachmentState {
+const fn blend(source: vk::BlendFactor, destination: vk::BlendFactor) -> vk::PipelineColorBlendAttachmentState {
     vk::PipelineColorBlendAttachmentState {
         blend_enable: vk::TRUE,
         src_color_blend_factor: source,

@@ -43,7 +43,7 @@ impl Screen {
         let bindings = Bindings::new(device)?;
         let mut fullscreen = Fullscreen::new(&bindings)?;
         // SAFETY: the shader reads one texture and writes one colour.
-        let pipeline = unsafe { fullscreen.pipeline(shaders::PRESENT_FRAG, swapchain.view_format, None) }?;
+        let pipeline = unsafe { fullscreen.pipeline(shaders::PRESENT_FRAG, swapchain.view_format, false) }?;
         let frames = (0..FRAMES_IN_FLIGHT).map(|_| Frame::new(device, "window")).collect::<Result<_, _>>()?;
         let painter = Painter::new(device, swapchain.view_format)?;
         Ok(Self { painter, frames, next: 0, pipeline, fullscreen, swapchain, bindings })
