@@ -20,9 +20,13 @@ const SHADERS: &[(&str, &[&str])] = &[
     ("scene.frag", &["DEMOTE", "DEMOTE GLOW", "DEMOTE SOFT", "DEMOTE SOFT GLOW"]),
     ("scene.frag", &["COVERAGE", "COVERAGE GLOW", "COVERAGE SOFT", "COVERAGE SOFT GLOW"]),
     ("scene.frag", &["BLEND", "BLEND GLOW"]),
+    ("scene.frag", &["CAPTURE"]),
+    ("replay.vert", &[""]),
+    ("replay.frag", &["", "GLOW"]),
     ("survey.comp", &[""]),
     ("fullscreen.vert", &[""]),
     ("glow.frag", &["REDUCE", "ACROSS", "DOWN", "APPLY"]),
+    ("halve.frag", &[""]),
     ("histogram.frag", &[""]),
     ("present.frag", &[""]),
 ];

@@ -4,6 +4,7 @@ layout(set = 0, binding = 0) uniform Uniforms {
     mat4 view_projection;
     vec4 edge_color;
     vec4 tint;
+    vec4 background;      // premultiplied
     vec3 layer_step;      // from one copy to the next
     int last_layer;       // where the copies start when drawn far first; otherwise 0
     vec3 sweep_direction; // for a radial sweep, x alone: the gain for each unit of distance

@@ -19,6 +19,9 @@ use sequence::Sequence;
 use crate::settings::{Motion, Settings, Usage};
 use crate::{Moment, Rendered, Renderer, Report, Shot};
 
+/// Capturing a scene costs about as much as drawing it this often.
+const FEWEST_TO_REPLAY: usize = 6;
+
 /// The moments to draw, and how they play.
 struct Film {
     moments: Vec<Moment>,
@@ -104,6 +107,7 @@ impl Export {
         let (count, [width, height]) = (film.moments.len(), shot.size);
         let mut contents =
             if count == 1 { format!("{width}×{height}") } else { format!("{count} frames of {width}×{height}") };
+        shot.in_a_film = count >= FEWEST_TO_REPLAY;
         let mut palette = None;
         if matches!(format, Format::Gif(_)) {
             shot.one_bit_alpha = true;

@@ -1,10 +1,12 @@
-//! The field: a mask laid on a scene. Its values, their quantiles, and their bounds in each cell.
+//! The field: a mask laid on a scene. Its values, their quantiles, their bounds in each cell, and
+//! the layers under each pixel.
 
 pub mod cells;
 mod extremes;
 mod probes;
 mod projection;
 mod quantiles;
+pub mod stacks;
 mod sweep;
 mod values;
 

@@ -60,6 +60,11 @@ impl Recipe {
         self.size[2] > 1
     }
 
+    /// A built-in pattern is smooth enough to do without.
+    pub fn has_mips(&self) -> bool {
+        matches!(self.noise, Noise::Image(_))
+    }
+
     pub fn make(&self) -> Values {
         let mut texels = match &self.noise {
             Noise::Pattern(pattern, seed) => pattern.generate(*seed, self.size, self.scale),

@@ -6,7 +6,7 @@ use super::bindings::Bindings;
 use super::plan::Draw;
 use super::subject::{MaskTexture, Subject, upload_indices};
 use super::targets::{Heat, TargetSpec};
-use super::uniforms::Push;
+use super::uniforms::{INSIDE_SHADE, Push};
 use super::variant::{Constants, Fragment, Merge, Pipelines, Variant};
 use super::{Order, Shot, Technique, View};
 use crate::Result;
@@ -36,7 +36,7 @@ pub struct Drawing<'a> {
     pub shot: &'a Shot,
     pub technique: Technique,
     pub threshold: f32,
-    pub target: &'a TargetSpec,
+    pub target: TargetSpec,
     pub bindings: &'a mut Bindings,
     pub pipelines: &'a mut Pipelines,
     pub subject: &'a mut Subject,
@@ -133,7 +133,7 @@ impl Drawing<'_> {
         }
     }
 
-    fn draw(&mut self, part: &Part, variant: Variant) -> Result<Draw> {
+    pub(super) fn draw(&mut self, part: &Part, variant: Variant) -> Result<Draw> {
         let [image, volume] = self.mask.sets(self.bindings, self.shot, true)?;
         let base = self.subject.base(self.bindings, self.shot, &self.shot.scene.mesh.materials[part.material], true)?;
         self.draw_with(part, variant, [image, volume, base])
@@ -152,13 +152,14 @@ impl Drawing<'_> {
         let alpha_cutoff = if let Alpha::CutOut(cutoff) = material.alpha { cutoff } else { 0.0 };
         let is_inside = shot.scene.shape == Shape::Cube || !material.double_sided;
         Ok(Draw {
-            pipeline: self.pipelines.get(variant, self.target)?,
+            pipeline: self.pipelines.get(variant, &self.target)?,
             textures,
             push: Push {
                 threshold: self.threshold,
                 alpha_cutoff,
                 lit: material.lit.into(),
-                back_shade: if is_inside { 0.5 } else { 1.0 },
+                back_shade: if is_inside { INSIDE_SHADE } else { 1.0 },
+                single_sided: (!material.double_sided).into(),
             },
             index_buffer: *self.subject.indices.handle,
             indices: part.indices.clone(),

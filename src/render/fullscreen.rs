@@ -1,13 +1,12 @@
-//! Passes that run one fragment shader over a rectangle: the glow's, the histogram's, the window's.
+//! Passes that run one fragment shader over a rectangle: for mips, glow, histogram and window.
 
 use std::collections::HashMap;
 
 use ash::vk;
 
-use super::bindings::Bindings;
 use super::framing::viewport;
 use super::variant::{OVER, REPLACE};
-use crate::vulkan::{self, Device, Owned, PipelineDesc};
+use crate::vulkan::{self, Device, Owned, PipelineDesc, SetLayout};
 use crate::{Result, shaders};
 
 /// Their pipelines. Each may read one texture, and has 128 bytes of push constants.
@@ -25,10 +24,10 @@ pub struct Quad {
 }
 
 impl Fullscreen {
-    pub fn new(bindings: &Bindings) -> Result<Self> {
+    pub fn new(texture: &SetLayout) -> Result<Self> {
         let push = vk::PushConstantRange { stage_flags: vk::ShaderStageFlags::FRAGMENT, offset: 0, size: 128 };
         Ok(Self {
-            layout: vulkan::pipeline_layout(&bindings.device, &[&bindings.texture], &[push])?,
+            layout: vulkan::pipeline_layout(texture.handle.device(), &[texture], &[push])?,
             built: HashMap::new(),
         })
     }

@@ -9,6 +9,7 @@ use super::framing::{Framing, rectangle};
 use super::fullscreen::{Fullscreen, Quad};
 use super::plan::Draw;
 use super::targets::{BLUR_FORMAT, DRAWN, Heat, LAST_FRAME, Targets};
+use super::texture::Texture;
 use super::uniforms::unit_color;
 use crate::scene::mesh::Sampling;
 use crate::vulkan::{Access, Device};
@@ -50,7 +51,6 @@ pub fn plan(
     framing: &Framing,
     draws: &[Draw],
     targets: &mut Targets,
-    fullscreen: &mut Fullscreen,
     bindings: &mut Bindings,
 ) -> Result<Option<[Quad; 4]>> {
     let spec = targets.spec;
@@ -71,26 +71,25 @@ pub fn plan(
     let [low, high] = if shot.one_bit_alpha && spec.see_through { drawn } else { [low, high] };
     let area = rectangle(low, (high - low).max(UVec2::ONE));
 
-    let mut quad =
-        |fragment, format, over, source: &mut super::bindings::Texture, from: vk::Extent2D, area| -> Result<Quad> {
-            let push = Push {
-                color: unit_color(shot.style.edge_color).truncate(),
-                amount: shot.style.glow,
-                texel: Vec2::new(from.width as f32, from.height as f32).recip(),
-                sigma: sigma(framing) / reduction as f32,
-                reduction,
-                heat_channel: if spec.heat == Heat::InAlpha { 3 } else { 0 },
-            };
-            let sampling = Sampling { mips: false, ..Sampling::CLAMPED };
-            // SAFETY: every variant of glow.frag reads one texture and writes one colour.
-            let pipeline = unsafe { fullscreen.pipeline(fragment, format, over) }?;
-            Ok(Quad {
-                pipeline,
-                source: Some(source.set(bindings, sampling)?),
-                push: bytemuck::bytes_of(&push).to_vec(),
-                area,
-            })
+    let mut quad = |fragment, format, over, source: &mut Texture, from: vk::Extent2D, area| -> Result<Quad> {
+        let push = Push {
+            color: unit_color(shot.style.edge_color).truncate(),
+            amount: shot.style.glow,
+            texel: Vec2::new(from.width as f32, from.height as f32).recip(),
+            sigma: sigma(framing) / reduction as f32,
+            reduction,
+            heat_channel: if spec.heat == Heat::InAlpha { 3 } else { 0 },
         };
+        let sampling = Sampling { mips: false, ..Sampling::CLAMPED };
+        // SAFETY: every variant of glow.frag reads one texture and writes one colour.
+        let pipeline = unsafe { bindings.fullscreen.pipeline(fragment, format, over) }?;
+        Ok(Quad {
+            pipeline,
+            source: Some(source.set(bindings, sampling)?),
+            push: bytemuck::bytes_of(&push).to_vec(),
+            area,
+        })
+    };
     let small = spec.glow_extent();
     Ok(Some([
         quad(shaders::GLOW_FRAG_REDUCE, BLUR_FORMAT, false, &mut heat.resolved, spec.extent, small_area)?,

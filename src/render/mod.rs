@@ -18,6 +18,7 @@ mod pass;
 mod plan;
 mod readback;
 mod renderer;
+mod replay;
 mod shot;
 #[cfg(test)]
 mod spirv_tests;
@@ -26,6 +27,7 @@ mod subject;
 mod survey;
 mod targets;
 mod technique;
+mod texture;
 mod uniforms;
 mod variant;
 
@@ -34,9 +36,4 @@ pub use renderer::{Rendered, Renderer, Report};
 pub use shot::{Filter, Order, Shot, View};
 pub use technique::{Shortcut, Technique};
 #[cfg(feature = "app")]
-pub(crate) use {
-    bindings::Bindings,
-    draws::goes_far_first,
-    fullscreen::{Fullscreen, Quad},
-    plan::overdraw_color,
-};
+pub(crate) use {bindings::Bindings, draws::goes_far_first, fullscreen::Quad, plan::overdraw_color};

@@ -11,9 +11,9 @@ use super::plan::{Draw, Plan};
 use super::stage::Stage;
 use super::targets::{DRAWN, LAST_FRAME, Layer, Targets};
 use super::variant::SCISSORS;
-use crate::vulkan::{Access, Image, whole};
+use crate::vulkan::{Access, Image, Owned, whole};
 
-const DEPTH_TESTED: Access = Access::new(
+pub const DEPTH_TESTED: Access = Access::new(
     Stages::from_raw(Stages::EARLY_FRAGMENT_TESTS.as_raw() | Stages::LATE_FRAGMENT_TESTS.as_raw()),
     Flags::from_raw(Flags::DEPTH_STENCIL_ATTACHMENT_READ.as_raw() | Flags::DEPTH_STENCIL_ATTACHMENT_WRITE.as_raw()),
     vk::ImageLayout::DEPTH_ATTACHMENT_OPTIMAL,
@@ -32,6 +32,13 @@ impl Stage {
         let mut barriers: Vec<_> = images.map(|image| LAST_FRAME.then(DRAWN, *image.handle)).collect();
         barriers
             .extend(targets.depth.as_ref().map(|depth| depth_barrier(depth).old_layout(vk::ImageLayout::UNDEFINED)));
+        let pass = Pass {
+            layout: &self.pipelines.layout,
+            uniforms: plan.uniforms,
+            vertex_buffer: plan.vertex_buffer,
+            extent: plan.target.extent,
+            depth: targets.depth.as_ref(),
+        };
 
         // SAFETY: the caller's promise, and the barriers between the passes.
         unsafe {
@@ -40,7 +47,7 @@ impl Stage {
                 let prepass = targets.depth.as_ref().filter(|_| !plan.depth_draws.is_empty());
                 if let Some(depth) = prepass {
                     device.labelled(commands, c"depth prepass", || {
-                        self.pass(commands, plan, &[], (Load::CLEAR, Store::STORE), &plan.depth_draws)
+                        pass.record(commands, &[], (Load::CLEAR, Store::STORE), &plan.depth_draws)
                     });
                     // The next pass tests against what this one wrote.
                     device.image_barriers(commands, &[depth_barrier(depth)]);
@@ -50,55 +57,67 @@ impl Stage {
                     layers(targets).zip(clear).map(|(layer, clear)| color_attachment(layer, clear)).collect();
                 let depth = (if prepass.is_some() { Load::LOAD } else { Load::CLEAR }, Store::DONT_CARE);
                 Counter::around(counters.and_then(|it| it.samples_passed.as_ref()), commands, || {
-                    device.labelled(commands, c"dissolve", || self.pass(commands, plan, &colors, depth, &plan.draws));
+                    device.labelled(commands, c"dissolve", || pass.record(commands, &colors, depth, &plan.draws));
                 });
             });
             if let Some(quads) = &plan.glow {
-                device.labelled(commands, c"glow", || glow::record(device, commands, &self.fullscreen, targets, quads));
+                device.labelled(commands, c"glow", || {
+                    glow::record(device, commands, &self.bindings.fullscreen, targets, quads)
+                });
             }
             if let Some(quad) = &plan.histogram {
                 // The strip must land on top of the scene.
                 device.image_barriers(commands, &[DRAWN.then(DRAWN, *targets.picture().handle)]);
                 device.labelled(commands, c"histogram", || {
-                    self.fullscreen.pass(commands, *targets.picture().view, quad.area, Load::LOAD, quad)
+                    self.bindings.fullscreen.pass(commands, *targets.picture().view, quad.area, Load::LOAD, quad)
                 });
             }
         }
     }
+}
 
+/// What all the draws in one of the scene's passes share.
+pub struct Pass<'a> {
+    pub layout: &'a Owned<vk::PipelineLayout>,
+    pub uniforms: vk::DescriptorSet,
+    pub vertex_buffer: vk::Buffer,
+    pub extent: vk::Extent2D,
+    pub depth: Option<&'a Image>,
+}
+
+impl Pass<'_> {
     /// # Safety
-    /// As for `record`, with every attachment in its layout and `draws` made for these attachments.
-    unsafe fn pass(
+    /// `commands` is recording, outside a pass. Every attachment is in its layout, and `draws` were
+    /// made for these attachments and this pipeline layout.
+    pub unsafe fn record(
         &self,
         commands: vk::CommandBuffer,
-        plan: &Plan,
         colors: &[vk::RenderingAttachmentInfo],
         (load, store): (Load, Store),
         draws: &[Draw],
     ) {
-        let (device, layout, graphics) =
-            (&self.bindings.device.raw, *self.pipelines.layout, vk::PipelineBindPoint::GRAPHICS);
+        let (device, layout, graphics) = (&self.layout.device().raw, **self.layout, vk::PipelineBindPoint::GRAPHICS);
         // Cleared to the default of 0, which is the far plane. With no view there is no attachment.
-        let depth_view = self.targets[&plan.target].depth.as_ref().map(|depth| *depth.view);
+        let depth_view = self.depth.map(|depth| *depth.view);
         let depth = vk::RenderingAttachmentInfo::default()
             .image_view(depth_view.unwrap_or_default())
             .image_layout(DEPTH_TESTED.layout)
             .load_op(load)
             .store_op(store);
-        let area = plan.target.extent.into();
+        let area = self.extent.into();
         let mut info = vk::RenderingInfo::default().render_area(area).layer_count(1).color_attachments(colors);
         if depth_view.is_some() {
             info = info.depth_attachment(&depth);
         }
-        let viewports = if self.bindings.device.adapter.has_viewport_index { SCISSORS } else { 1 };
+        let viewports = if self.layout.device().adapter.has_viewport_index { SCISSORS } else { 1 };
 
         // SAFETY: the caller's promise; every draw has its pipeline, sets and buffers bound first.
         unsafe {
             device.cmd_begin_rendering(commands, &info);
-            device.cmd_set_viewport(commands, 0, &[viewport(plan.target.extent); SCISSORS][..viewports]);
+            device.cmd_set_viewport(commands, 0, &[viewport(self.extent); SCISSORS][..viewports]);
             device.cmd_set_scissor(commands, 0, &[area; SCISSORS][..viewports]);
-            device.cmd_bind_descriptor_sets(commands, graphics, layout, 0, &[plan.uniforms], &[]);
-            device.cmd_bind_vertex_buffers(commands, 0, &[plan.vertex_buffer], &[0]);
+            device.cmd_bind_descriptor_sets(commands, graphics, layout, 0, &[self.uniforms], &[]);
+            device.cmd_bind_vertex_buffers(commands, 0, &[self.vertex_buffer], &[0]);
             let mut last: Option<&Draw> = None;
             for draw in draws {
                 if last.is_none_or(|last| last.pipeline != draw.pipeline) {
@@ -158,6 +177,6 @@ fn color_attachment(layer: &Layer, float32: [f32; 4]) -> vk::RenderingAttachment
     }
 }
 
-fn depth_barrier(depth: &Image) -> vk::ImageMemoryBarrier2<'static> {
+pub fn depth_barrier(depth: &Image) -> vk::ImageMemoryBarrier2<'static> {
     DEPTH_TESTED.then(DEPTH_TESTED, *depth.handle).subresource_range(whole(vk::ImageAspectFlags::DEPTH))
 }

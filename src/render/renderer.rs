@@ -20,6 +20,9 @@ use crate::{Error, Result, Scene};
 pub struct Report {
     /// The technique really used: never [`Technique::Auto`].
     pub technique: Technique,
+    /// Whether it was replayed from captured fragments, as [`Shot::in_a_film`] allows. The
+    /// technique is then the one whose picture that gives.
+    pub replayed: bool,
     /// What [`Technique::Cells`] left out.
     pub shortcuts: Vec<Shortcut>,
     /// The raw threshold.

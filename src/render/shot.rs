@@ -66,6 +66,9 @@ pub struct Shot {
     /// Draws for a format with one bit of alpha, such as GIF: on a transparent background, pixels
     /// under half opaque may be wrong or missing. This is quicker.
     pub one_bit_alpha: bool,
+    /// Says that many frames will differ from this one only in their moment. On a CPU,
+    /// [`Technique::Auto`] then rasterises the scene once and replays it, which is much quicker.
+    pub in_a_film: bool,
     /// How textures are enlarged.
     pub filter: Filter,
     /// Samples a pixel.
@@ -98,6 +101,7 @@ impl Shot {
             camera: Camera::default(),
             background: Rgba(if sprite_size.is_some() { [0; 4] } else { [16, 18, 24, 255] }),
             one_bit_alpha: false,
+            in_a_film: false,
             filter: Filter::Linear,
             msaa: if sprite_size.is_some() { 1 } else { 4 },
             technique: Technique::Auto,

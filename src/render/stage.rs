@@ -1,6 +1,7 @@
 //! What the GPU holds between frames, brought up to date for each shot.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use ash::vk;
@@ -11,12 +12,12 @@ use super::bindings::Bindings;
 use super::cached::Cached;
 use super::draws::{Drawing, goes_far_first};
 use super::framing::Framing;
-use super::fullscreen::Fullscreen;
 use super::plan::{Plan, overdraw_color};
+use super::replay::{self, Reel};
 use super::subject::{MaskTexture, Subject};
 use super::survey::Survey;
 use super::targets::{Heat, TargetSpec, Targets};
-use super::uniforms::{Uniforms, unit_color};
+use super::uniforms::{Uniforms, premultiplied};
 use super::variant::Pipelines;
 use super::{Filter, Report, Shot, Technique, View, glow, histogram, limits};
 use crate::effect::{Mask, Moment};
@@ -36,7 +37,7 @@ impl UniformBuffer {
     pub fn new(bindings: &Bindings) -> Result<Self> {
         let usage = vk::BufferUsageFlags::UNIFORM_BUFFER;
         let buffer = Buffer::new(&bindings.device, "uniforms", size_of::<Uniforms>(), usage, MemoryLocation::CpuToGpu)?;
-        Ok(Self { set: bindings.bind_buffer(&buffer, vk::DescriptorType::UNIFORM_BUFFER)?, buffer })
+        Ok(Self { set: bindings.bind_buffers(&bindings.uniforms, &[&buffer])?, buffer })
     }
 }
 
@@ -48,7 +49,6 @@ type FieldKey = (Scene, Mask, Recipe, Filter);
 
 pub struct Stage {
     pub pipelines: Pipelines,
-    pub fullscreen: Fullscreen,
     /// All of one size. The profiler takes turns among several kinds.
     pub targets: HashMap<TargetSpec, Targets>,
     subject: Cached<Scene, Subject>,
@@ -57,6 +57,8 @@ pub struct Stage {
     quantiles: Cached<(FieldKey, (Vec2, f32)), Quantiles>,
     /// For each number of layers.
     cells: Cached<(FieldKey, Framing), HashMap<u32, Cells>>,
+    /// For a shot at any moment. `None` if it has too many fragments.
+    reel: Cached<Shot, Option<Reel>>,
     depth_format: vk::Format,
     memory_bytes: u64,
     pub bindings: Bindings,
@@ -67,13 +69,13 @@ impl Stage {
         let bindings = Bindings::new(device)?;
         Ok(Self {
             pipelines: Pipelines::new(&bindings)?,
-            fullscreen: Fullscreen::new(&bindings)?,
             targets: HashMap::new(),
             subject: Cached::default(),
             mask: Cached::default(),
             survey: Survey::new(&bindings)?,
             quantiles: Cached::default(),
             cells: Cached::default(),
+            reel: Cached::default(),
             depth_format: device.depth_format(),
             memory_bytes: limits::device_memory(device),
             bindings,
@@ -85,15 +87,15 @@ impl Stage {
     pub fn plan(&mut self, shot: &Shot, uniforms: &mut UniformBuffer, surveyed: bool) -> Result<Plan> {
         let device = self.bindings.device.clone();
         shot.check()?;
-        let technique = Technique::resolve(shot, &device.adapter)?;
+        let framing = Framing::of(shot);
+        let replaying = replay::is_wanted(shot, framing.frame, &device.adapter);
+        let technique = if replaying { Technique::Discard } else { Technique::resolve(shot, &device.adapter)? };
         // The mask view shows what has gone too.
         let drawn_as = if shot.view == View::Mask { Technique::Opaque } else { technique };
-        let framing = Framing::of(shot);
         let recipe = Recipe::new(&shot.mask, shot.style.look, &shot.scene);
-        let depth = drawn_as.needs_depth(shot, &device.adapter).then_some(self.depth_format);
+        let depth = (replaying || drawn_as.needs_depth(shot, &device.adapter)).then_some(self.depth_format);
         let target = TargetSpec::new(shot, &framing, technique, depth);
         limits::check_device(shot, &recipe, &target, &device.adapter, self.memory_bytes)?;
-        self.make_targets(target)?;
 
         let mut values = Uniforms::new(shot, &framing, &recipe, drawn_as);
         values.last_layer = if goes_far_first(shot, drawn_as) { shot.layers as i32 - 1 } else { 0 };
@@ -104,7 +106,7 @@ impl Stage {
 
         let field = (shot.scene.clone(), shot.mask.clone(), recipe.clone(), shot.filter);
         let subject = self.subject.get(&device, shot.scene.clone(), |scene| Subject::new(&device, scene))?;
-        let mask = self.mask.get(&device, recipe, |recipe| MaskTexture::new(&device, recipe))?;
+        let mask = self.mask.get(&device, recipe, |recipe| MaskTexture::new(&mut self.bindings, recipe))?;
         let known = threshold_without_survey(shot, mask)?;
         let quantiles = if known.is_err() || surveyed || shot.view == View::Mask {
             let key = (field.clone(), Survey::grain(shot, &framing));
@@ -119,9 +121,16 @@ impl Stage {
 
         let vertex_buffer = *subject.vertices.handle;
         let (bindings, pipelines) = (&mut self.bindings, &mut self.pipelines);
-        let mut drawing =
-            Drawing { shot, technique: drawn_as, threshold, target: &target, bindings, pipelines, subject, mask };
-        let ((depth_draws, draws), shortcuts) = if drawn_as == Technique::Cells {
+        let mut drawing = Drawing { shot, technique: drawn_as, threshold, target, bindings, pipelines, subject, mask };
+        let ((depth_draws, draws), shortcuts) = if replaying {
+            let key = Shot { moment: Moment::Progress(0.0), ..shot.clone() };
+            // SAFETY: the buffer holds this shot's uniforms, and the target has depth.
+            let Some(reel) = self.reel.get(&device, key, |_| unsafe { drawing.capture(&uniforms.buffer) })? else {
+                return self.plan(&Shot { in_a_film: false, ..shot.clone() }, uniforms, surveyed);
+            };
+            drawing.target = target.replayed();
+            ((Vec::new(), drawing.replay(reel)?), Vec::new())
+        } else if drawn_as == Technique::Cells {
             let stacks = self.cells.get(&device, (field, framing), |_| Ok(HashMap::new()))?;
             if stacks.keys().sum::<u32>() > MOST_CELL_LAYERS {
                 stacks.retain(|&layers, _| layers == shot.layers);
@@ -133,32 +142,45 @@ impl Stage {
             (drawing.whole()?, Vec::new())
         };
 
-        let targets = self.targets.get_mut(&target).expect("the targets were made above");
-        let glow = glow::plan(shot, &framing, &draws, targets, &mut self.fullscreen, &mut self.bindings)?;
+        let target = drawing.target;
+        let targets = targets_for(&mut self.targets, target, &device, self.memory_bytes)?;
+        let glow = glow::plan(shot, &framing, &draws, targets, &mut self.bindings)?;
         let histogram = quantiles.filter(|_| shot.view == View::Mask);
         let histogram =
-            histogram.map(|it| histogram::plan(it, threshold, &target, &mut self.fullscreen)).transpose()?;
+            histogram.map(|it| histogram::plan(it, threshold, &target, &mut self.bindings.fullscreen)).transpose()?;
         let share_gone = quantiles.map(|it| it.share_below(threshold));
-        let report = Report { technique, shortcuts, threshold, share_gone, gpu_ms: None, fragment_invocations: None };
+        let report = Report {
+            technique,
+            replayed: replaying,
+            shortcuts,
+            threshold,
+            share_gone,
+            gpu_ms: None,
+            fragment_invocations: None,
+        };
         let (clear, uniforms) = (clear_color(shot, &target), uniforms.set.handle);
         Ok(Plan { report, target, clear, uniforms, vertex_buffer, depth_draws, draws, glow, histogram })
     }
+}
 
-    fn make_targets(&mut self, spec: TargetSpec) -> Result<()> {
-        if !self.targets.contains_key(&spec) {
-            let held: u64 = self.targets.keys().map(TargetSpec::bytes).sum();
-            if self.targets.keys().any(|old| old.extent != spec.extent)
-                || self.targets.len() >= 16
-                || held + spec.bytes() > self.memory_bytes / 2
-            {
-                // A frame in flight may still be drawing into them.
-                self.bindings.device.wait_idle()?;
-                self.targets.clear();
-            }
-            self.targets.insert(spec, Targets::new(&self.bindings.device, spec)?);
-        }
-        Ok(())
+fn targets_for<'a>(
+    held: &'a mut HashMap<TargetSpec, Targets>,
+    spec: TargetSpec,
+    device: &Arc<Device>,
+    memory_bytes: u64,
+) -> Result<&'a mut Targets> {
+    let bytes: u64 = held.keys().chain([&spec]).map(TargetSpec::bytes).sum();
+    if !held.contains_key(&spec)
+        && (held.keys().any(|old| old.extent != spec.extent) || held.len() >= 16 || bytes > memory_bytes / 2)
+    {
+        // A frame in flight may still be drawing into them.
+        device.wait_idle()?;
+        held.clear();
     }
+    Ok(match held.entry(spec) {
+        Entry::Occupied(entry) => entry.into_mut(),
+        Entry::Vacant(entry) => entry.insert(Targets::new(device, spec)?),
+    })
 }
 
 /// The threshold, or else the progress that only a survey can turn into one.
@@ -174,11 +196,11 @@ fn threshold_without_survey(shot: &Shot, mask: &MaskTexture) -> Result<Result<f3
 
 /// The background, premultiplied as all of the picture is.
 fn clear_color(shot: &Shot, target: &TargetSpec) -> Vec4 {
-    let color = unit_color(shot.background);
+    let color = premultiplied(shot.background);
     match shot.view {
         _ if target.heat == Heat::InAlpha => color.with_w(0.0),
-        View::Shaded => (color.truncate() * color.w).extend(color.w),
-        View::Mask => (color.truncate() * color.w).extend(1.0),
+        View::Shaded => color,
+        View::Mask => color.with_w(1.0),
         View::Overdraw => Vec4::W,
     }
 }

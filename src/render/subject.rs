@@ -7,12 +7,14 @@ use std::sync::Arc;
 
 use ash::vk;
 use glam::{UVec2, Vec3};
+use image::RgbaImage;
 
-use super::bindings::{Bindings, Texture};
+use super::bindings::Bindings;
 use super::cached::Cached;
+use super::texture::{MIPPED, Texels, Texture};
 use super::{Filter, Shot};
 use crate::Result;
-use crate::effect::{Look, Mapping, Noise};
+use crate::effect::{Look, Mapping};
 use crate::field::{Extremes, Recipe, Values};
 use crate::scene::mesh::{Alpha, Material, Part, Sampling, Wrap};
 use crate::scene::{Scene, Shape, bleed};
@@ -59,7 +61,7 @@ impl Subject {
         let texture = match self.bases.entry((material.image, bled)) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
-                let white = || Cow::Owned(image::RgbaImage::from_pixel(1, 1, [255; 4].into()));
+                let white = || Cow::Owned(RgbaImage::from_pixel(1, 1, [255; 4].into()));
                 let mut image =
                     material.image.map_or_else(white, |index| Cow::Borrowed(&shot.scene.mesh.images[index]));
                 if bled {
@@ -67,13 +69,7 @@ impl Subject {
                 }
                 // A model is lit in linear light. The cube and sprites keep their stored values.
                 let format = if is_model { vk::Format::R8G8B8A8_SRGB } else { vk::Format::R8G8B8A8_UNORM };
-                entry.insert(Texture::upload(
-                    &bindings.device,
-                    "base",
-                    [image.width(), image.height(), 1],
-                    format,
-                    &image,
-                )?)
+                entry.insert(upload_base(bindings, &image, format)?)
             }
         };
         texture.set(bindings, filtered(material.sampling, shot.filter, mips))
@@ -85,6 +81,11 @@ impl Subject {
         let make = || Extremes::new(image.dimensions().into(), |index| u16::from(image.as_raw()[4 * index + 3]) * 257);
         (scene.mesh.materials[0].alpha != Alpha::Ignore).then(|| &*self.alpha_extremes.get_or_insert_with(make))
     }
+}
+
+fn upload_base(bindings: &mut Bindings, image: &RgbaImage, format: vk::Format) -> Result<Texture> {
+    let size = [image.width(), image.height(), 1];
+    Texture::upload(bindings, "base", Texels { size, format, bytes: image, mips: true })
 }
 
 pub fn upload_indices(device: &Arc<Device>, indices: &[u32]) -> Result<Buffer> {
@@ -110,9 +111,10 @@ pub struct MaskTexture {
 }
 
 impl MaskTexture {
-    pub fn new(device: &Arc<Device>, recipe: &Recipe) -> Result<Self> {
+    pub fn new(bindings: &mut Bindings, recipe: &Recipe) -> Result<Self> {
         let depth = if recipe.is_volume() { 1 } else { 2 };
-        let unused = Texture::upload(device, "unused", [1, 1, depth], vk::Format::R8_UNORM, &[0; 2])?;
+        let texels = Texels { size: [1, 1, depth], format: vk::Format::R8_UNORM, bytes: &[0; 2], mips: false };
+        let unused = Texture::upload(bindings, "unused", texels)?;
         Ok(Self {
             recipe: recipe.clone(),
             values: recipe.make(),
@@ -125,10 +127,10 @@ impl MaskTexture {
 
     /// The sets for the mask as an image and as a volume.
     pub fn sets(&mut self, bindings: &mut Bindings, shot: &Shot, mips: bool) -> Result<[vk::DescriptorSet; 2]> {
-        let mips = mips && self.has_mips();
+        let mips = mips && self.recipe.has_mips();
         let texture = match &mut self.texture {
             Some(texture) => texture,
-            empty => empty.insert(upload_mask(&bindings.device, &self.recipe, &self.values.texels)?),
+            empty => empty.insert(upload_mask(bindings, &self.recipe, &self.values.texels)?),
         };
         // Inside the image the two agree, and clamping is the faster on a CPU.
         let stays_inside = shot.mask.scale <= self.recipe.scale
@@ -141,11 +143,6 @@ impl MaskTexture {
         Ok(if self.recipe.is_volume() { [unused, used] } else { [used, unused] })
     }
 
-    /// A built-in pattern is smooth enough to do without.
-    pub fn has_mips(&self) -> bool {
-        matches!(self.recipe.noise, Noise::Image(_))
-    }
-
     /// Whether the mask can ride in the base's alpha and be filtered to the very same values.
     pub fn can_pack(&self, shot: &Shot) -> bool {
         self.recipe.eight_bit && (shot.mask.scale, shot.filter) == (1.0, Filter::Linear)
@@ -153,10 +150,10 @@ impl MaskTexture {
 
     /// The set for the base with the mask in its alpha.
     pub fn packed(&mut self, bindings: &mut Bindings, scene: &Scene, mips: bool) -> Result<vk::DescriptorSet> {
-        let texture = self.packed.get(&bindings.device, scene.clone(), |scene| {
+        let texture = self.packed.get(&bindings.device.clone(), scene.clone(), |scene| {
             let mut image = scene.mesh.images[0].clone();
             image.pixels_mut().zip(&self.values.texels).for_each(|(pixel, value)| pixel[3] = (value >> 8) as u8);
-            Texture::upload(&bindings.device, "base and mask", self.recipe.size, vk::Format::R8G8B8A8_UNORM, &image)
+            upload_base(bindings, &image, vk::Format::R8G8B8A8_UNORM)
         })?;
         texture.set(bindings, Sampling { mips, ..Sampling::CLAMPED })
     }
@@ -168,12 +165,13 @@ impl MaskTexture {
     }
 }
 
-fn upload_mask(device: &Arc<Device>, recipe: &Recipe, texels: &[u16]) -> Result<Texture> {
-    use vk::FormatFeatureFlags as Can;
-    let upload = |format, bytes: &[u8]| Texture::upload(device, "mask", recipe.size, format, bytes);
+fn upload_mask(bindings: &mut Bindings, recipe: &Recipe, texels: &[u16]) -> Result<Texture> {
+    let has_16_bits = bindings.device.supports(vk::Format::R16_UNORM, MIPPED);
+    let (size, mips) = (recipe.size, recipe.has_mips());
+    let mut upload = |format, bytes: &[u8]| Texture::upload(bindings, "mask", Texels { size, format, bytes, mips });
     if recipe.eight_bit {
         upload(vk::Format::R8_UNORM, &texels.iter().map(|value| (value >> 8) as u8).collect::<Vec<_>>())
-    } else if device.supports(vk::Format::R16_UNORM, Can::SAMPLED_IMAGE_FILTER_LINEAR | Can::BLIT_SRC | Can::BLIT_DST) {
+    } else if has_16_bits {
         upload(vk::Format::R16_UNORM, bytemuck::cast_slice(texels))
     } else {
         // Not half floats, which every device has but which keep only 11 bits.

@@ -44,7 +44,7 @@ impl Survey {
             vk::BufferUsageFlags::STORAGE_BUFFER,
             MemoryLocation::GpuToCpu,
         )?;
-        let set = bindings.bind_buffer(&probes, vk::DescriptorType::STORAGE_BUFFER)?;
+        let set = bindings.bind_buffers(&bindings.storage, &[&probes])?;
         Ok(Self { pipelines: HashMap::new(), layout, set, probes })
     }
 

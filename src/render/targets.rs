@@ -6,9 +6,9 @@ use ash::vk::{
     self, AccessFlags2 as Flags, ImageLayout as Layout, ImageUsageFlags as Usage, PipelineStageFlags2 as Stage,
 };
 
-use super::bindings::Texture;
 use super::draws::blends_anything;
 use super::framing::Framing;
+use super::texture::Texture;
 use super::{Shot, Technique, View, glow};
 use crate::Result;
 use crate::vulkan::{Access, Device, Image};
@@ -79,6 +79,12 @@ impl TargetSpec {
             },
             reduction: glow::reduction(framing),
         }
+    }
+
+    /// The same picture, for a replay, which needs no samples, no depth and no blending.
+    pub fn replayed(self) -> Self {
+        let heat = if self.heat == Heat::Apart && !self.see_through { Heat::InAlpha } else { self.heat };
+        Self { samples: vk::SampleCountFlags::TYPE_1, depth: None, heat, ..self }
     }
 
     pub fn pixel_bytes(&self) -> usize {

@@ -9,6 +9,13 @@ use super::variant::SCISSORS;
 use super::{Filter, Shot, Technique};
 use crate::field::{Recipe, SweepRamp};
 
+/// The most mask values that the cut's antialiasing ever spans. It is limited, or a step in the
+/// mask would draw a seam between two parts that are both whole.
+pub const SOFTEST: f32 = 0.04;
+
+/// How bright burn draws the inside of a solid.
+pub const INSIDE_SHADE: f32 = 0.5;
+
 /// `Uniforms` in shaders/uniforms.glsl, which says what each one is.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -16,6 +23,7 @@ pub struct Uniforms {
     pub view_projection: Mat4,
     pub edge_color: Vec4,
     pub tint: Vec4,
+    pub background: Vec4,
     pub layer_step: Vec3,
     pub last_layer: i32,
     pub sweep_direction: Vec3,
@@ -39,7 +47,7 @@ pub struct Uniforms {
     padding: u32,
 }
 
-/// `Push` in shaders/scene.frag.
+/// `Push` in shaders/look.glsl.
 #[repr(C)]
 #[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
 pub struct Push {
@@ -47,10 +55,16 @@ pub struct Push {
     pub alpha_cutoff: f32,
     pub lit: f32,
     pub back_shade: f32,
+    pub single_sided: u32,
 }
 
 pub fn unit_color(color: Rgba<u8>) -> Vec4 {
     Vec4::from(color.0.map(f32::from)) / 255.0
+}
+
+pub fn premultiplied(color: Rgba<u8>) -> Vec4 {
+    let color = unit_color(color);
+    (color.truncate() * color.w).extend(color.w)
 }
 
 impl Uniforms {
@@ -73,6 +87,7 @@ impl Uniforms {
             view_projection: framing.view_projection,
             edge_color: unit_color(style.edge_color),
             tint: unit_color(style.tint),
+            background: premultiplied(shot.background),
             layer_step: framing.layer_step,
             last_layer: 0,
             sweep_direction: sweep.direction,
@@ -90,8 +105,7 @@ impl Uniforms {
             least_slope: 0.08 * step_pixels / framing.subject_pixels,
             strength: faded_in * not_faded_out * has_edge,
             scorch: faded_in * has_edge,
-            // Limited, or a step in the mask would draw a seam between two parts that are both whole.
-            softness: if soft { 0.04 * faded_in } else { 0.0 },
+            softness: if soft { SOFTEST * faded_in } else { 0.0 },
             samples: shot.msaa,
             shading_rounds: shot.shading,
             layer_instances: if technique == Technique::Cells { SCISSORS as u32 } else { 1 },

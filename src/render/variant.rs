@@ -19,7 +19,7 @@ use crate::{Result, shaders};
 /// As many as every device with several viewports has.
 pub const SCISSORS: usize = 16;
 
-/// The macros that `scene.frag` is compiled with.
+/// The fragment shader: `scene.frag` with one of its macros, or `replay.frag`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Fragment {
     Opaque,
@@ -29,6 +29,9 @@ pub enum Fragment {
     Blend,
     /// Discards, and writes no colour.
     DepthOnly,
+    /// Stores every fragment in a buffer, and writes no colour.
+    Capture,
+    Replay,
 }
 
 /// How a fragment meets what is already there.
@@ -44,7 +47,7 @@ pub enum Merge {
     Count,
 }
 
-/// The specialization constants of field.glsl and scene.frag, in the order of their IDs.
+/// The specialization constants of the scene's shaders, in the order of their IDs.
 #[repr(C)]
 #[derive(Clone, Copy, PartialEq, Eq, Hash, bytemuck::Pod, bytemuck::Zeroable)]
 pub struct Constants {
@@ -61,6 +64,7 @@ pub struct Constants {
     edge_colored: vk::Bool32,
     heat_in_alpha: vk::Bool32,
     textured: vk::Bool32,
+    multisampled: vk::Bool32,
 }
 
 impl Constants {
@@ -95,6 +99,7 @@ impl Constants {
             uncut: vk::FALSE,
             heat_in_alpha: vk::FALSE,
             textured: vk::TRUE,
+            multisampled: (shot.msaa > 1).into(),
             tinted: (shot.style.tint.0 != [u8::MAX; 4]).into(),
             edge_colored: (shot.style.edge_color.0 != [u8::MAX; 4]).into(),
         }
@@ -155,11 +160,13 @@ pub struct Variant {
 }
 
 impl Fragment {
-    /// `scene.frag`, compiled for this way of cutting, with or without `SOFT` and `GLOW`.
+    /// The shader, with or without `SOFT` and `GLOW`.
     pub fn spirv(self, soft: bool, glow: bool) -> &'static [u32] {
         use shaders::*;
         let variants = match self {
             Self::Opaque => [[SCENE_FRAG_OPAQUE, SCENE_FRAG_OPAQUE_GLOW]; 2],
+            Self::Capture => [[SCENE_FRAG_CAPTURE; 2]; 2],
+            Self::Replay => [[REPLAY_FRAG, REPLAY_FRAG_GLOW]; 2],
             Self::Blend => [[SCENE_FRAG_BLEND, SCENE_FRAG_BLEND_GLOW]; 2],
             Self::DepthOnly => [[SCENE_FRAG_DISCARD_DEPTH; 2], [SCENE_FRAG_DISCARD_DEPTH_SOFT; 2]],
             Self::Discard => {
@@ -182,6 +189,7 @@ impl Variant {
         use shaders::*;
         let variants = match self {
             Self { fragment: Fragment::DepthOnly, .. } => [SCENE_VERT_DEPTH_PREPASS, SCENE_VERT_CELLS_DEPTH_PREPASS],
+            Self { fragment: Fragment::Replay, .. } => [REPLAY_VERT; 2],
             Self { merge: Merge::Equal, .. } => [SCENE_VERT_PREPASS, SCENE_VERT_CELLS_PREPASS],
             _ => [SCENE_VERT, SCENE_VERT_CELLS],
         };
@@ -189,7 +197,12 @@ impl Variant {
     }
 
     fn build(&self, layout: &Owned<vk::PipelineLayout>, target: &TargetSpec) -> Result<Owned<vk::Pipeline>> {
-        let depth_only = self.fragment == Fragment::DepthOnly;
+        let (attributes_read, has_color) = match self.fragment {
+            Fragment::DepthOnly => (3, false),
+            Fragment::Capture => (4, false),
+            Fragment::Replay => (0, true),
+            _ => (4, true),
+        };
         let attribute = |location, format, offset| vk::VertexInputAttributeDescription {
             location,
             binding: 0,
@@ -203,7 +216,7 @@ impl Variant {
             attribute(3, vk::Format::R32G32B32_SFLOAT, offset_of!(Vertex, normal)),
         ];
         let buffers = [vk::VertexInputBindingDescription::default().stride(size_of::<Vertex>() as u32)];
-        let colors = if depth_only { 0 } else { 1 + usize::from(target.heat == Heat::Apart) };
+        let colors = if has_color { 1 + usize::from(target.heat == Heat::Apart) } else { 0 };
         let formats = [target.format, HEAT_FORMAT];
         let blend = [match self.merge {
             Merge::Nearest | Merge::Equal => REPLACE,
@@ -217,7 +230,7 @@ impl Variant {
             specialization: constants.info(),
             vertex_input: vk::PipelineVertexInputStateCreateInfo::default()
                 .vertex_binding_descriptions(&buffers)
-                .vertex_attribute_descriptions(&attributes[..if depth_only { 3 } else { 4 }]),
+                .vertex_attribute_descriptions(&attributes[..attributes_read]),
             viewports: if self.cells { SCISSORS as u32 } else { 1 },
             cull_mode: self.cull,
             multisample: vk::PipelineMultisampleStateCreateInfo::default()
@@ -267,6 +280,8 @@ const fn blend(source: vk::BlendFactor, destination: vk::BlendFactor) -> vk::Pip
 
 pub struct Pipelines {
     pub layout: Owned<vk::PipelineLayout>,
+    /// The same, but for the buffer beside the uniforms.
+    pub capture_layout: Owned<vk::PipelineLayout>,
     built: HashMap<(Variant, TargetSpec), Owned<vk::Pipeline>>,
 }
 
@@ -277,15 +292,21 @@ impl Pipelines {
             offset: 0,
             size: size_of::<Push>() as u32,
         };
-        let sets = [&bindings.uniforms, &bindings.texture, &bindings.texture, &bindings.texture];
-        Ok(Self { layout: vulkan::pipeline_layout(&bindings.device, &sets, &[push])?, built: HashMap::new() })
+        let texture = &bindings.texture;
+        let layout = |first| vulkan::pipeline_layout(&bindings.device, &[first, texture, texture, texture], &[push]);
+        Ok(Self {
+            layout: layout(&bindings.uniforms)?,
+            capture_layout: layout(&bindings.capture)?,
+            built: HashMap::new(),
+        })
     }
 
     pub fn get(&mut self, variant: Variant, target: &TargetSpec) -> Result<vk::Pipeline> {
         // No size matters to a pipeline.
         let key = (variant, TargetSpec { extent: Default::default(), reduction: 0, ..*target });
         if !self.built.contains_key(&key) {
-            self.built.insert(key, variant.build(&self.layout, target)?);
+            let layout = if variant.fragment == Fragment::Capture { &self.capture_layout } else { &self.layout };
+            self.built.insert(key, variant.build(layout, target)?);
         }
         Ok(*self.built[&key])
     }

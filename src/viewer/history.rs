@@ -109,8 +109,15 @@ mod tests {
         history.begin(&Shot { technique, ..shot.clone() }, playing);
         for &ms in times {
             let (shortcuts, gpu_ms) = (Vec::new(), Some(ms));
-            let report =
-                Report { technique, shortcuts, threshold: 0.0, share_gone: None, gpu_ms, fragment_invocations: None };
+            let report = Report {
+                technique,
+                replayed: false,
+                shortcuts,
+                threshold: 0.0,
+                share_gone: None,
+                gpu_ms,
+                fragment_invocations: None,
+            };
             history.record(history.series, report);
         }
     }

@@ -11,7 +11,7 @@ use egui::ClippedPrimitive;
 
 use super::painter::Painter;
 use super::picture::Drawn;
-use crate::render::{Bindings, Fullscreen, Quad};
+use crate::render::{Bindings, Quad};
 use crate::shaders;
 use crate::vulkan::{Access, Device, FRAMES_IN_FLIGHT, Frame, Surface, Swapchain};
 
@@ -31,7 +31,6 @@ pub struct Screen {
     frames: Vec<Frame>,
     next: usize,
     pipeline: vk::Pipeline,
-    fullscreen: Fullscreen,
     swapchain: Swapchain,
     bindings: Bindings,
 }
@@ -40,13 +39,12 @@ impl Screen {
     pub fn new(device: &Arc<Device>, surface: Surface) -> Result<Self> {
         let format = surface.format(&device.adapter)?;
         let swapchain = Swapchain::new(device, surface, format)?;
-        let bindings = Bindings::new(device)?;
-        let mut fullscreen = Fullscreen::new(&bindings)?;
+        let mut bindings = Bindings::new(device)?;
         // SAFETY: the shader reads one texture and writes one colour.
-        let pipeline = unsafe { fullscreen.pipeline(shaders::PRESENT_FRAG, swapchain.view_format, false) }?;
+        let pipeline = unsafe { bindings.fullscreen.pipeline(shaders::PRESENT_FRAG, swapchain.view_format, false) }?;
         let frames = (0..FRAMES_IN_FLIGHT).map(|_| Frame::new(device, "window")).collect::<Result<_, _>>()?;
         let painter = Painter::new(device, swapchain.view_format)?;
-        Ok(Self { painter, frames, next: 0, pipeline, fullscreen, swapchain, bindings })
+        Ok(Self { painter, frames, next: 0, pipeline, swapchain, bindings })
     }
 
     /// In pixels; zero while the window is minimised.
@@ -80,7 +78,7 @@ impl Screen {
         let painted = unsafe {
             device.image_barriers(commands, &[ACQUIRED.then(DRAWING, target.image)]);
             device.raw.cmd_begin_rendering(commands, &pass.color_attachments(&color));
-            self.fullscreen.draw(commands, &quad);
+            self.bindings.fullscreen.draw(commands, &quad);
             let painted = self.painter.draw(commands, target.extent, pixels_per_point, panel);
             device.raw.cmd_end_rendering(commands);
             device.image_barriers(commands, &[DRAWING.then(PRESENTING, target.image)]);

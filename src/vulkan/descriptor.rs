@@ -14,7 +14,8 @@ use crate::Result;
 pub struct SetLayout {
     /// The handle.
     pub handle: Owned<vk::DescriptorSetLayout>,
-    types: Vec<vk::DescriptorType>,
+    /// Each binding's type.
+    pub types: Vec<vk::DescriptorType>,
 }
 
 impl SetLayout {

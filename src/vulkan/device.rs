@@ -51,6 +51,7 @@ impl Device {
             pipeline_statistics_query: adapter.features.pipeline_statistics_query,
             occlusion_query_precise: adapter.features.occlusion_query_precise,
             full_draw_index_uint32: adapter.features.full_draw_index_uint32,
+            fragment_stores_and_atomics: adapter.features.fragment_stores_and_atomics,
             multi_viewport: adapter.features.multi_viewport,
             ..Default::default()
         };

@@ -20,6 +20,7 @@ mod profile_report;
 #[cfg(feature = "app")]
 mod progress;
 mod reference;
+mod replay;
 mod techniques;
 // winit has no X11 on other systems.
 #[cfg(all(unix, not(target_vendor = "apple")))]

@@ -1,0 +1,55 @@
+#version 460
+// A pixel of a film, from the layers that were captured there: nearest first, until its samples
+// are all covered. This does the work of the depth test, of blending and of the MSAA resolve.
+//
+// GLOW: a second attachment takes the heat.
+#include "dissolve.glsl"
+#include "uniforms.glsl"
+#include "field.glsl"
+#include "look.glsl"
+#include "captured.glsl"
+
+layout(constant_id = 13) const bool MULTISAMPLED = false;
+
+// The nearest layer of each pixel, and below those rows all the deeper ones.
+layout(set = 3, binding = 0) uniform usampler2D layers;
+
+layout(location = 0) out vec4 pixel;
+#ifdef GLOW
+layout(location = 1) out vec4 glow;
+#endif
+
+void main() {
+    // The share of the pixel that each sample has yet to give.
+    // Not one choice between two constant vectors, of which Mesa 22 gets only the first component right.
+    vec4 open = vec4(MULTISAMPLED ? 0.25 : 1.0, vec3(MULTISAMPLED ? 0.25 : 0.0));
+    uint hidden = push.threshold <= 0.0 ? CULLED : 0;
+    vec3 color = vec3(0.0);
+    float total_heat = 0.0;
+    ivec2 at = ivec2(gl_FragCoord.xy);
+    float rest;
+    do {
+        uvec4 layer = texelFetch(layers, at, 0);
+        Surface surface = unpack_surface(layer);
+        float left = share_left(surface.n, surface.change, MULTISAMPLED);
+        uint samples = (layer.w & hidden) != 0 ? 0 : layer.w & (MULTISAMPLED ? uint(samples_left(left)) : uint(left));
+        float heat;
+        vec4 shaded = look(surface, heat);
+
+        vec4 taken = open * mix(vec4(0.0), shaded.aaaa, notEqual(samples & uvec4(1, 2, 4, 8), uvec4(0)));
+        float share = dot(taken, vec4(1.0));
+        color += shaded.rgb * share;
+        total_heat += heat * share;
+        open -= taken;
+        rest = dot(open, vec4(1.0));
+        at = next_layer(layer);
+    } while (rest > 0.0 && at.y > 0);
+
+    pixel = vec4(color, 1.0 - rest) + u.background * rest;
+    if (HEAT_IN_ALPHA) {
+        pixel.a = total_heat;
+    }
+#ifdef GLOW
+    glow = vec4(total_heat);
+#endif
+}

@@ -1,0 +1,180 @@
+//! Stacks: for each pixel, the fragments that can ever show there, nearest first.
+//!
+//! Through a film only the threshold changes, so the scene need be rasterised only once. A fragment
+//! behind an opaque one that outlasts it can never be seen, which leaves most stacks one to three
+//! layers deep, however many triangles there are.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{UVec2, Vec2, vec2};
+use half::f16;
+use rayon::prelude::*;
+
+/// The side of the squares that are skipped once all their layers have gone.
+const CELL: u32 = 8;
+
+/// A layer's link has 13 bits for a column and 13 for a row.
+const LONGEST_SIDE: u32 = 1 << 13;
+
+/// Vulkan's standard sample locations for four samples, from the middle of the pixel.
+const FOUR_SAMPLES: [Vec2; 4] = [vec2(-0.125, -0.375), vec2(0.375, -0.125), vec2(-0.375, 0.125), vec2(0.125, 0.375)];
+
+/// One fragment. shaders/captured.glsl is its twin, and says what each bit is.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+pub struct Layer {
+    n: f32,
+    base: [u8; 4],
+    change: f16,
+    band_rate: f16,
+    flags: u32,
+}
+
+const SAMPLES: u32 = 0xF;
+const CULLED: u32 = 0x10;
+const LINK_SHIFT: u32 = 6;
+
+/// A fragment and where it fell. `Captured` in shaders/capture.glsl is its twin.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Captured {
+    pub layer: Layer,
+    /// Its column and its row.
+    pub pixel: [u16; 2],
+    /// At the middle of the pixel. Greater is nearer.
+    pub depth: f32,
+    pub depth_slope: Vec2,
+}
+
+/// What decides whether one fragment hides another.
+#[derive(Clone, Copy)]
+pub struct Rules {
+    /// Four samples a pixel, and not one.
+    pub multisampled: bool,
+    /// The most mask values that the cut's antialiasing spans.
+    pub softness: f32,
+    /// Whether the look can make an opaque fragment translucent.
+    pub translucent: bool,
+}
+
+/// An image of layers: each pixel's nearest where the pixel is, and the deeper ones in rows below.
+pub struct Stacks {
+    pub size: UVec2,
+    pub layers: Vec<Layer>,
+    pub lasting: Lasting,
+}
+
+/// For each cell of the frame, the highest threshold at which anything is left there.
+pub struct Lasting {
+    frame: UVec2,
+    cells: Vec<f32>,
+}
+
+impl Stacks {
+    /// `None` if the image would be over 8,192 layers wide or high.
+    pub fn new(fragments: &[Captured], frame: UVec2, rules: Rules) -> Option<Self> {
+        let mut rows = vec![Vec::new(); frame.y as usize];
+        (0_u32..).zip(fragments).for_each(|(index, it)| rows[usize::from(it.pixel[1])].push((it.pixel[0], index)));
+        let rows = rows.into_par_iter().map_init(Default::default, |queues, mut row| {
+            row.sort_unstable();
+            let mut stacked = Vec::with_capacity(row.len());
+            for pixel in row.chunk_by(|a, b| a.0 == b.0) {
+                let here = pixel.iter().map(|&(_, index)| &fragments[index as usize]);
+                stack(here, rules, queues, |layer| stacked.push((u32::from(pixel[0].0), layer)));
+            }
+            stacked
+        });
+        let rows: Vec<Vec<(u32, Layer)>> = rows.collect();
+
+        let columns = frame.x.div_ceil(CELL);
+        let mut cells = vec![f32::MIN; (columns * frame.y.div_ceil(CELL)) as usize];
+        let mut layers: Vec<Layer> = bytemuck::zeroed_vec(frame.element_product() as usize);
+        for (y, row) in (0..).zip(rows) {
+            let mut above: Option<(u32, usize)> = None;
+            for (x, layer) in row {
+                let cell = &mut cells[(y / CELL * columns + x / CELL) as usize];
+                *cell = cell.max(layer.n + layer.spread(rules));
+                let mut index = (y * frame.x + x) as usize;
+                if let Some((_, upper)) = above.filter(|&(column, _)| column == x) {
+                    index = layers.len();
+                    layers[upper].flags |=
+                        ((index as u32 / frame.x * LONGEST_SIDE) + index as u32 % frame.x) << LINK_SHIFT;
+                    layers.push(layer);
+                }
+                layers[index] = layer;
+                above = Some((x, index));
+            }
+            if frame.x.max(layers.len().div_ceil(frame.x as usize) as u32) > LONGEST_SIDE {
+                return None;
+            }
+        }
+        let size = frame.with_y(layers.len().div_ceil(frame.x as usize) as u32);
+        layers.resize(size.element_product() as usize, Layer::zeroed());
+        Some(Self { size, layers, lasting: Lasting { frame, cells } })
+    }
+}
+
+impl Lasting {
+    /// The corner and size of each run of cells in which something is left.
+    pub fn rectangles(&self, threshold: f32) -> Vec<[UVec2; 2]> {
+        let mut rectangles = Vec::new();
+        for (row, cells) in (0..).zip(self.cells.chunks(self.frame.x.div_ceil(CELL) as usize)) {
+            let mut column = 0;
+            for alike in cells.chunk_by(|a, b| (*a < threshold) == (*b < threshold)) {
+                let corner = UVec2::new(column, row) * CELL;
+                column += alike.len() as u32;
+                let end = (UVec2::new(column, row + 1) * CELL).min(self.frame);
+                rectangles.extend((alike[0] >= threshold).then_some([corner, end - corner]));
+            }
+        }
+        rectangles
+    }
+}
+
+impl Layer {
+    /// How far either side of `n` its samples go.
+    fn spread(&self, rules: Rules) -> f32 {
+        if rules.softness > 0.0 { self.change.to_f32().clamp(1e-6, rules.softness) / 2.0 } else { 0.0 }
+    }
+}
+
+/// For each sample, the fragments that can show there and their depths, furthest first.
+type Queues<'a> = [Vec<(f32, &'a Captured)>; 4];
+
+/// Hands one pixel's layers to `take`, in an order that is nearest first for every sample.
+fn stack<'a>(
+    fragments: impl ExactSizeIterator<Item = &'a Captured> + Clone,
+    rules: Rules,
+    queues: &mut Queues<'a>,
+    mut take: impl FnMut(Layer),
+) {
+    if fragments.len() == 1 {
+        return fragments.for_each(|it| take(it.layer));
+    }
+    let samples: &[Vec2] = if rules.multisampled { &FOUR_SAMPLES } else { &[Vec2::ZERO] };
+    for (sample, (queue, &offset)) in queues.iter_mut().zip(samples).enumerate() {
+        let covering = fragments.clone().filter(|it| it.layer.flags & 1 << sample != 0);
+        queue.extend(covering.map(|it| (it.depth + it.depth_slope.dot(offset), it)));
+        // At one depth, a decal lies over its wall. Otherwise the first drawn wins, as in a depth test.
+        let is_opaque = |it: &Captured| it.layer.base[3] == u8::MAX && !rules.translucent;
+        queue.sort_by(|a, b| b.0.total_cmp(&a.0).then(is_opaque(a.1).cmp(&is_opaque(b.1))));
+        let (mut covered_until, mut covered_when_whole) = (f32::MIN, false);
+        queue.retain(|(_, it)| {
+            let (n, spread, culled) = (it.layer.n, it.layer.spread(rules), it.layer.flags & CULLED != 0);
+            let shows = n + spread > covered_until || !(culled || covered_when_whole);
+            if is_opaque(it) {
+                covered_until = covered_until.max(n - spread);
+                covered_when_whole |= !culled;
+            }
+            shows
+        });
+        queue.reverse();
+    }
+    // A fragment is taken for all the samples in which it comes next. Where two cross, one is taken twice.
+    while let Some(&(_, next)) = queues.iter().filter_map(|queue| queue.last()).max_by(|a, b| a.0.total_cmp(&b.0)) {
+        let mut flags = next.layer.flags & !SAMPLES;
+        for (sample, queue) in queues.iter_mut().enumerate() {
+            flags |= u32::from(queue.pop_if(|(_, it)| std::ptr::eq(*it, next)).is_some()) << sample;
+        }
+        take(Layer { flags, ..next.layer });
+    }
+}

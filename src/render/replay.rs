@@ -1,0 +1,137 @@
+//! Replay: a film's scene is rasterised once, and each frame is drawn from the captured fragments.
+//!
+//! On a CPU this spares every frame the triangles, the textures, the depth buffer and MSAA.
+
+use ash::vk::{self, AccessFlags2 as Flags, PipelineStageFlags2 as Stages};
+use glam::UVec2;
+use gpu_allocator::MemoryLocation;
+
+use super::bindings::Bindings;
+use super::draws::{Drawing, blends_anything};
+use super::framing::rectangle;
+use super::pass::{DEPTH_TESTED, Pass, depth_barrier};
+use super::plan::Draw;
+use super::readback::HOST_READ;
+use super::subject::upload_indices;
+use super::texture::{Texels, Texture};
+use super::uniforms::{INSIDE_SHADE, Push, SOFTEST};
+use super::variant::{Fragment, Merge, SCISSORS, Variant};
+use super::{Shot, Technique, View};
+use crate::Result;
+use crate::field::stacks::{Captured, Lasting, Rules, Stacks};
+use crate::scene::mesh::Sampling;
+use crate::vulkan::{Access, Adapter, Buffer, Frame, Image};
+
+/// Every device can bind a storage buffer this large. It holds four million fragments.
+const MOST_CAPTURED_BYTES: usize = 128 << 20;
+
+/// Whether the shot is to be replayed, if its fragments fit. A GPU draws a frame afresh in less
+/// time than it takes to encode it, so only a CPU gains.
+pub fn is_wanted(shot: &Shot, frame: UVec2, adapter: &Adapter) -> bool {
+    let is_able = adapter.has_viewport_index
+        && adapter.features.fragment_stores_and_atomics & adapter.properties.limits.standard_sample_locations
+            == vk::TRUE;
+    // Blended layers are drawn in an order that is not their depth's.
+    let is_sorted = shot.layers == 1 || !blends_anything(shot, Technique::Discard);
+    let fits = (frame.element_product() as usize) < MOST_CAPTURED_BYTES / size_of::<Captured>();
+    (shot.in_a_film && shot.technique == Technique::Auto && shot.view == View::Shaded)
+        && (adapter.is_cpu() && is_able && matches!(shot.msaa, 1 | 4))
+        && (is_sorted && fits)
+}
+
+/// A scene's captured fragments, as the GPU holds them.
+pub struct Reel {
+    layers: Texture,
+    lasting: Lasting,
+    triangle: Buffer,
+}
+
+impl Drawing<'_> {
+    /// Rasterises the scene, and stacks its fragments. `None` if there are too many.
+    ///
+    /// # Safety
+    /// `uniforms` holds this shot's uniforms, and the target has a depth format.
+    pub unsafe fn capture(&mut self, uniforms: &Buffer) -> Result<Option<Reel>> {
+        let (shot, target, device) = (self.shot, self.target, &self.bindings.device.clone());
+        let (mesh, frame) = (&shot.scene.mesh, UVec2::new(target.extent.width, target.extent.height));
+        let mut draws = Vec::new();
+        for part in &mesh.parts {
+            let variant = self.variant(&mesh.materials[part.material]);
+            let (constants, cull) = (variant.constants.uncut(true), vk::CullModeFlags::NONE);
+            let (fragment, merge) = (Fragment::Capture, Merge::Count);
+            draws.push(self.draw(part, Variant { fragment, soft: false, merge, cull, constants, ..variant })?);
+        }
+
+        // Pages that are never written cost nothing.
+        let usage = vk::BufferUsageFlags::STORAGE_BUFFER;
+        let mut buffer = Buffer::new(device, "captured", MOST_CAPTURED_BYTES, usage, MemoryLocation::GpuToCpu)?;
+        buffer.mapped()[..size_of::<Captured>()].fill(0);
+        let set = self.bindings.bind_buffers(&self.bindings.capture, &[uniforms, &buffer])?;
+        // Nothing is tested against it. Mesa 22 takes the number of samples from the attachments.
+        let (format, usage) = (target.depth.unwrap_or_default(), vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT);
+        let depth = Image::attachment(device, "depth", target.extent, format, target.samples, usage)?;
+        let pass = Pass {
+            layout: &self.pipelines.capture_layout,
+            uniforms: set.handle,
+            vertex_buffer: *self.subject.vertices.handle,
+            extent: target.extent,
+            depth: Some(&depth),
+        };
+        // SAFETY: the caller's promise; the draws were made for this layout and this one
+        // attachment, and `run` waits before anything is dropped.
+        unsafe {
+            Frame::run(device, |commands| {
+                device.image_barriers(commands, &[depth_barrier(&depth).old_layout(vk::ImageLayout::UNDEFINED)]);
+                let unused = (vk::AttachmentLoadOp::DONT_CARE, vk::AttachmentStoreOp::DONT_CARE);
+                device.labelled(commands, c"capture", || pass.record(commands, &[], unused, &draws));
+                // A fence alone does not make the shader's writes visible to the CPU.
+                let written = Access { stage: Stages::FRAGMENT_SHADER, flags: Flags::SHADER_WRITE, ..DEPTH_TESTED };
+                device.memory_barrier(commands, written, HOST_READ);
+            })?;
+        }
+
+        let (header, fragments) = buffer.mapped()[..MOST_CAPTURED_BYTES].split_at(size_of::<Captured>());
+        let count = bytemuck::pod_read_unaligned::<u32>(&header[..4]) as usize;
+        let rules = Rules {
+            multisampled: shot.msaa > 1,
+            softness: if shot.has_soft_cut() { SOFTEST } else { 0.0 },
+            translucent: shot.style_is_translucent(),
+        };
+        let stacks = bytemuck::cast_slice(fragments).get(..count).and_then(|it| Stacks::new(it, frame, rules));
+        drop((set, buffer, depth));
+        stacks.map(|stacks| Reel::upload(self.bindings, stacks)).transpose()
+    }
+
+    /// The draws for this threshold: one triangle, through each rectangle in which something is left.
+    pub fn replay(&mut self, reel: &mut Reel) -> Result<Vec<Draw>> {
+        let variant = self.variant(&self.shot.scene.mesh.materials[0]);
+        let (fragment, merge, cull) = (Fragment::Replay, Merge::Nearest, vk::CullModeFlags::NONE);
+        let [image, volume] = self.mask.sets(self.bindings, self.shot, true)?;
+        let unfiltered = Sampling { magnify_smoothly: false, minify_smoothly: false, mips: false, ..Sampling::CLAMPED };
+        let draw = Draw {
+            pipeline: self.pipelines.get(Variant { fragment, merge, cull, cells: true, ..variant }, &self.target)?,
+            textures: [image, volume, reel.layers.set(self.bindings, unfiltered)?],
+            push: Push { threshold: self.threshold, back_shade: INSIDE_SHADE, ..Push::default() },
+            index_buffer: *reel.triangle.handle,
+            indices: 0..3,
+            instances: 0..0,
+            scissors: Vec::new(),
+        };
+        let rectangles = reel.lasting.rectangles(self.threshold);
+        let draw = |rectangles: &[[UVec2; 2]]| Draw {
+            instances: 0..rectangles.len() as u32,
+            scissors: rectangles.iter().map(|&[corner, size]| rectangle(corner, size)).collect(),
+            ..draw.clone()
+        };
+        Ok(rectangles.chunks(SCISSORS).map(draw).collect())
+    }
+}
+
+impl Reel {
+    fn upload(bindings: &mut Bindings, Stacks { size, layers, lasting }: Stacks) -> Result<Self> {
+        let (format, bytes) = (vk::Format::R32G32B32A32_UINT, bytemuck::cast_slice(&layers));
+        let layers =
+            Texture::upload(bindings, "layers", Texels { size: [size.x, size.y, 1], format, bytes, mips: false })?;
+        Ok(Self { layers, lasting, triangle: upload_indices(&bindings.device, &[0, 1, 2])? })
+    }
+}
