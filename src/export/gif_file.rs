@@ -12,6 +12,8 @@ use super::Film;
 use super::palette::{CLEAR, Palette, is_solid};
 use crate::Shot;
 
+const STRETCH: usize = 16;
+
 pub fn write(
     file: impl Write,
     frames: impl Iterator<Item = RgbaImage>,
@@ -32,23 +34,36 @@ pub fn write(
         (shot.crop.map_or([0, 0], |[corner, _]| corner.as_usizevec2().into()), usize::from(width));
     let mut shown = vec![palette.index(shot.background.0); width * usize::from(height)];
     let mut changes = vec![CLEAR; shown.len()];
+    let mut last: Option<RgbaImage> = None;
 
     for (number, (image, delay)) in frames.zip(delays(film.seconds, film.moments.len())).enumerate() {
-        let rows = image.as_chunks::<4>().0.chunks(image.width() as usize);
         let canvas = shown.chunks_mut(width).zip(changes.chunks_mut(width)).skip(top);
-        for (pixels, (shown, changes)) in rows.zip(canvas) {
-            for ((&pixel, shown), change) in pixels.iter().zip(&mut shown[left..]).zip(&mut changes[left..]) {
-                let index = palette.index(pixel);
-                *change = if index == *shown { CLEAR } else { index };
-                *shown = index;
+        for (y, (shown, changes)) in (0..image.height()).zip(canvas) {
+            let (pixels, shown, changes) = (row(&image, y), &mut shown[left..], &mut changes[left..]);
+            changes.fill(CLEAR);
+            // Most of a frame is as it was in the last, and a stretch is compared at once.
+            for (start, stretch) in (0..).step_by(STRETCH).zip(pixels.chunks(STRETCH)) {
+                if last.as_ref().is_some_and(|last| row(last, y)[start..].starts_with(stretch)) {
+                    continue;
+                }
+                for ((&pixel, shown), change) in stretch.iter().zip(&mut shown[start..]).zip(&mut changes[start..]) {
+                    let index = palette.index(pixel);
+                    *change = if index == *shown { CLEAR } else { index };
+                    *shown = index;
+                }
             }
         }
+        last = Some(image);
         let dispose = if wiped { DisposalMethod::Background } else { DisposalMethod::Keep };
         let frame = crop(if wiped || number == 0 { &shown } else { &changes }, width);
         encoder.write_frame(&Frame { delay, dispose, transparent: Some(CLEAR), ..frame })?;
     }
     encoder.into_inner()?;
     Ok(())
+}
+
+fn row(image: &RgbaImage, y: u32) -> &[[u8; 4]] {
+    &image.as_chunks().0[(y * image.width()) as usize..][..image.width() as usize]
 }
 
 /// The smallest rectangle that holds every index but [`CLEAR`], or one pixel if there is none.

@@ -97,6 +97,10 @@ impl Export {
         Ok(Self { shot, film, format: Format::Gif(Output::spare(Path::new("dissolve.gif"))?), notes })
     }
 
+    pub fn shot(&self) -> &Shot {
+        &self.shot
+    }
+
     pub fn frames(&self) -> usize {
         self.film.moments.len()
     }

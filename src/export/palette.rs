@@ -4,6 +4,7 @@
 use anyhow::{Context, Result};
 use quantette::color_map::{IndexedColorMap, NearestNeighborColorMap};
 use quantette::deps::palette::Srgb;
+use quantette::kmeans::{Kmeans, KmeansOptions};
 use quantette::wu::{BinnerU8x3, WuU8x3};
 use quantette::{PaletteBuf, PaletteSize};
 
@@ -20,7 +21,7 @@ pub fn is_solid(pixel: [u8; 4]) -> bool {
 pub struct Palette {
     pub colors: Vec<[u8; 3]>,
     search: NearestNeighborColorMap<Srgb<u8>, u8, 3>,
-    /// The index for each bin, or [`CLEAR`] until it is first asked for.
+    /// For each bin, one more than its index; or 0 until it is first asked for.
     found: Vec<u8>,
 }
 
@@ -58,20 +59,22 @@ impl Palette {
         } else {
             let samples: Vec<_> = samples.iter().map(|&color| Srgb::from(color)).collect();
             let size = PaletteSize::try_from(room as u16)?;
-            WuU8x3::run_slice(&samples, BinnerU8x3::<32, 32, 32>::new())?
-                .palette(size)
-                .into_iter()
-                .map(Into::into)
-                .collect()
+            // Wu's method cannot part colours closer than its bins, such as a faint halo's. K-means can.
+            let mut rough = WuU8x3::run_slice(&samples, BinnerU8x3::<32, 32, 32>::new())?.palette(size).into_vec();
+            let spare = room - rough.len();
+            rough.extend(samples.iter().step_by(samples.len() / room).take(spare));
+            let rough = PaletteBuf::new(rough).ok().context("the palette is empty")?;
+            let refined = Kmeans::run_slice(&samples, rough, KmeansOptions::new().max_samples(10_000))?;
+            refined.into_palette().into_iter().map(Into::into).collect()
         };
         colors.insert(0, background);
         let buffer = PaletteBuf::new(colors.iter().map(|&color| Srgb::from(color)).collect())
             .ok()
             .context("the palette is empty")?;
-        let mut found = vec![CLEAR; 1 << 18];
+        let mut found = vec![0; 1 << 21];
         // Backwards, so that the background has the last word on its own bin.
         for (index, &color) in colors.iter().enumerate().rev() {
-            found[bin(color)] = index as u8;
+            found[bin(color)] = index as u8 + 1;
         }
         Ok(Self { colors, search: NearestNeighborColorMap::new(buffer), found })
     }
@@ -82,14 +85,14 @@ impl Palette {
             return CLEAR;
         }
         let found = &mut self.found[bin([r, g, b])];
-        if *found == CLEAR {
-            *found = self.search.palette_index(&Srgb::new(r, g, b));
+        if *found == 0 {
+            *found = self.search.palette_index(&Srgb::new(r, g, b)) + 1;
         }
-        *found
+        *found - 1
     }
 }
 
-/// Colours that agree in their top six bits share one search of the palette.
+/// Colours that agree in their top seven bits share one search of the palette.
 fn bin([r, g, b]: [u8; 3]) -> usize {
-    usize::from(r >> 2) << 12 | usize::from(g >> 2) << 6 | usize::from(b >> 2)
+    usize::from(r >> 1) << 14 | usize::from(g >> 1) << 7 | usize::from(b >> 1)
 }

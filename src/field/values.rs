@@ -23,12 +23,13 @@ pub struct Recipe {
 
 /// The texels of a mask, row by row, from 0 to 65,535.
 pub struct Values {
+    pub recipe: Recipe,
     pub texels: Vec<u16>,
     pub flat: bool,
 }
 
 impl Recipe {
-    pub fn new(mask: &Mask, look: Look, scene: &Scene) -> Self {
+    pub fn new(mask: &Mask, look: Look, scene: &Scene, frame: [u32; 2]) -> Self {
         let mapping = mask.mapping.unwrap_or(if scene.shape == Shape::Model { Mapping::Solid } else { Mapping::Uv });
         // A pattern takes the subject's proportions, so that it is not stretched over it.
         let grid = |shape: Vec3, side: f32| (shape * side / shape.max_element()).ceil().as_uvec3();
@@ -42,7 +43,9 @@ impl Recipe {
             (Noise::Pattern(..), Mapping::Uv) => {
                 let [width, height] = scene.sprite_size().unwrap_or([1, 1]).map(|side| side as f32);
                 let scale = mask.scale.min(16.0);
-                let side = width.max(height).max(512.0).max(256.0 * scale.ceil()).min(2048.0);
+                // A sprite in a small frame is small itself; the cube may be seen from close by.
+                let least = if scene.shape == Shape::Sprite && frame[0].max(frame[1]) <= 256 { 256.0 } else { 512.0 };
+                let side = width.max(height).max(least).max(256.0 * scale.ceil()).min(2048.0);
                 (grid(Vec3::new(width, height, 0.0), side).with_z(1).to_array(), scale)
             }
         };
@@ -73,7 +76,7 @@ impl Recipe {
         if self.invert {
             texels.iter_mut().for_each(|value| *value = !*value);
         }
-        Values { flat: is_flat(&texels), texels }
+        Values { recipe: self.clone(), flat: is_flat(&texels), texels }
     }
 
     /// Why a flat mask cannot drive `--progress`, and what might.

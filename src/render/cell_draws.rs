@@ -17,8 +17,8 @@ impl Drawing<'_> {
     pub fn find_cells(&mut self, framing: &Framing, uniforms: &Uniforms) -> Cells {
         let shot = self.shot;
         let textures = Textures {
-            costly: shot.burns() || (self.mask.recipe.has_mips() && !self.mask.can_pack(shot)),
-            mask_has_mips: self.mask.recipe.has_mips(),
+            costly: shot.burns() || (self.mask.values.recipe.has_mips() && !self.mask.can_pack(shot)),
+            mask_has_mips: self.mask.values.recipe.has_mips(),
             mask: self.mask.extremes(),
             mask_scale: uniforms.noise_scale.into(),
             sweep: SweepRamp::new(shot.mask.sweep, &shot.scene),
@@ -46,7 +46,7 @@ impl Drawing<'_> {
         let no_mips = on_cpu && shot.filter == Filter::Linear;
         let wanted = Savings {
             intact: !on_cpu && overlaps,
-            mask_magnified: no_mips && self.mask.recipe.has_mips(),
+            mask_magnified: no_mips && self.mask.values.recipe.has_mips(),
             base_magnified: no_mips,
         };
         let packed = self.mask.can_pack(shot);

@@ -127,7 +127,7 @@ impl Drawing<'_> {
             merge: if blended { Merge::Over } else { Merge::Nearest },
             cull: if whole && !material.double_sided { Cull::BACK } else { Cull::NONE },
             cells: self.technique == Technique::Cells || like_cells,
-            constants: Constants::new(shot, &self.mask.recipe)
+            constants: Constants::new(shot, &self.mask.values.recipe)
                 .with_material(material)
                 .uncut(self.technique == Technique::Opaque),
         }

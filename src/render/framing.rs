@@ -1,7 +1,7 @@
 //! Where the subject lies in the frame.
 
 use ash::vk;
-use glam::{BVec3, Mat4, UVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
+use glam::{BVec3, Mat4, UVec2, Vec2, Vec3, Vec4Swizzles};
 
 use super::Shot;
 use crate::scene::{Shape, cube};
@@ -35,14 +35,9 @@ impl Framing {
         // From inside the subject, its walls are still about this far away.
         let distance = camera.eye.length().max(2.0 * cube::HALF_SIDE);
         let pixels_per_unit = size.y / (2.0 * distance * (camera.fov_degrees.to_radians() / 2.0).tan());
-        // A crop is a smaller frame, with the projection shifted and stretched to match.
-        let [corner, cropped] = shot.crop.unwrap_or([UVec2::ZERO, frame]);
-        let stretch = size / cropped.as_vec2();
-        let shift = stretch - 1.0 - 2.0 * corner.as_vec2() / cropped.as_vec2();
-        let crop = Mat4::from_translation(shift.extend(0.0)) * Mat4::from_scale(stretch.extend(1.0));
         Self {
-            frame: cropped,
-            view_projection: crop * camera.view_projection(size.x / size.y),
+            frame,
+            view_projection: camera.view_projection(size.x / size.y),
             layer_step: -camera.eye.normalize(),
             pixels_per_unit,
             subject_pixels: (2.4 * cube::HALF_SIDE * pixels_per_unit).min(2.0 * size.max_element()),
@@ -57,17 +52,22 @@ impl Framing {
 
     /// The first corner and the last of the part of the frame that any layer's bounding box covers.
     pub fn bounds(&self, shot: &Shot) -> [UVec2; 2] {
-        let size = self.frame.as_vec2();
-        let corners: [Vec4; 16] = std::array::from_fn(|i| {
-            let side = Vec3::select(BVec3::new(i & 1 > 0, i & 2 > 0, i & 4 > 0), Vec3::ONE, Vec3::NEG_ONE);
-            let layer = if i & 8 > 0 { shot.layers - 1 } else { 0 };
-            self.view_projection * (side * shot.scene.extent / 2.0 + self.layer_step * layer as f32).extend(1.0)
-        });
-        if corners.iter().any(|corner| corner.w <= 0.0) {
-            return [UVec2::ZERO, self.frame];
+        let side = |i: u8| Vec3::select(BVec3::new(i & 1 > 0, i & 2 > 0, i & 4 > 0), Vec3::ONE, Vec3::NEG_ONE);
+        self.bounds_of(shot, (0..8).map(|corner| side(corner) * shot.scene.extent / 2.0))
+    }
+
+    /// The same for any shape that these points span.
+    pub fn bounds_of(&self, shot: &Shot, points: impl Iterator<Item = Vec3>) -> [UVec2; 2] {
+        let (size, to_last_layer) = (self.frame.as_vec2(), self.layer_step * (shot.layers - 1) as f32);
+        let (mut low, mut high) = (size / 2.0, size / 2.0);
+        for point in points.flat_map(|point| [point, point + to_last_layer]) {
+            let clip = self.view_projection * point.extend(1.0);
+            if clip.w <= 0.0 {
+                return [UVec2::ZERO, self.frame];
+            }
+            let pixel = (clip.xy() / clip.w + 1.0) * size / 2.0;
+            (low, high) = (low.min(pixel), high.max(pixel));
         }
-        let pixels = corners.map(|corner| (corner.xy() / corner.w + 1.0) * size / 2.0);
-        let [low, high] = [Vec2::min, Vec2::max].map(|pick| pixels.into_iter().fold(size / 2.0, pick));
         [low.as_uvec2(), high.ceil().as_uvec2().min(self.frame)]
     }
 }

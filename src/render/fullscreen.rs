@@ -5,14 +5,14 @@ use std::collections::HashMap;
 use ash::vk;
 
 use super::framing::viewport;
-use super::variant::{OVER, REPLACE};
+use super::variant::{OVER, REPLACE, specialization};
 use crate::vulkan::{self, Device, Owned, PipelineDesc, SetLayout};
 use crate::{Result, shaders};
 
 /// Their pipelines. Each may read one texture, and has 128 bytes of push constants.
 pub struct Fullscreen {
     layout: Owned<vk::PipelineLayout>,
-    built: HashMap<(usize, vk::Format, bool), Owned<vk::Pipeline>>,
+    built: HashMap<(usize, [u32; 2], vk::Format, bool), Owned<vk::Pipeline>>,
 }
 
 /// One such draw, ready to record.
@@ -32,22 +32,25 @@ impl Fullscreen {
         })
     }
 
-    /// A pipeline that replaces its target's pixels or is blended `over` them.
+    /// A pipeline that replaces its target's pixels or is blended `over` them. A shader that has
+    /// no specialization `constants` ignores them.
     ///
     /// # Safety
     /// `fragment` is one of our shaders, with no inputs, one output and at most one texture.
     pub unsafe fn pipeline(
         &mut self,
         fragment: &'static [u32],
+        constants: [u32; 2],
         format: vk::Format,
         over: bool,
     ) -> Result<vk::Pipeline> {
-        let key = (fragment.as_ptr().addr(), format, over);
+        let key = (fragment.as_ptr().addr(), constants, format, over);
         if !self.built.contains_key(&key) {
             let formats = [format];
             let desc = PipelineDesc {
                 vertex: shaders::FULLSCREEN_VERT,
                 fragment,
+                specialization: specialization(&constants),
                 viewports: 1,
                 multisample: vk::PipelineMultisampleStateCreateInfo::default()
                     .rasterization_samples(vk::SampleCountFlags::TYPE_1),

@@ -23,8 +23,6 @@ pub(super) struct Push {
     pub amount: f32,
     pub texel: Vec2,
     pub sigma: f32,
-    pub reduction: u32,
-    pub heat_channel: u32,
 }
 
 /// The wide blur's standard deviation in pixels.
@@ -71,18 +69,17 @@ pub fn plan(
     let [low, high] = if shot.one_bit_alpha && spec.see_through { drawn } else { [low, high] };
     let area = rectangle(low, (high - low).max(UVec2::ONE));
 
+    let constants = [reduction, if spec.heat == Heat::InAlpha { 3 } else { 0 }];
     let mut quad = |fragment, format, over, source: &mut Texture, from: vk::Extent2D, area| -> Result<Quad> {
         let push = Push {
             color: unit_color(shot.style.edge_color).truncate(),
             amount: shot.style.glow,
             texel: Vec2::new(from.width as f32, from.height as f32).recip(),
             sigma: sigma(framing) / reduction as f32,
-            reduction,
-            heat_channel: if spec.heat == Heat::InAlpha { 3 } else { 0 },
         };
         let sampling = Sampling { mips: false, ..Sampling::CLAMPED };
         // SAFETY: every variant of glow.frag reads one texture and writes one colour.
-        let pipeline = unsafe { bindings.fullscreen.pipeline(fragment, format, over) }?;
+        let pipeline = unsafe { bindings.fullscreen.pipeline(fragment, constants, format, over) }?;
         Ok(Quad {
             pipeline,
             source: Some(source.set(bindings, sampling)?),

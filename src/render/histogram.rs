@@ -27,6 +27,6 @@ pub fn plan(quantiles: &Quantiles, threshold: f32, target: &TargetSpec, fullscre
     let heights = shares.map(|share| (share / tallest * 255.0).ceil() as u8);
     let push = Push { corner: corner.as_vec2(), size: size.as_vec2(), heights, threshold };
     // SAFETY: the shader reads no texture and writes one colour.
-    let pipeline = unsafe { fullscreen.pipeline(shaders::HISTOGRAM_FRAG, target.format, false) }?;
+    let pipeline = unsafe { fullscreen.pipeline(shaders::HISTOGRAM_FRAG, [0; 2], target.format, false) }?;
     Ok(Quad { pipeline, source: None, push: bytemuck::bytes_of(&push).to_vec(), area: rectangle(corner, size) })
 }

@@ -127,7 +127,7 @@ mod tests {
             Technique::Discard,
             Some(vk::Format::D32_SFLOAT),
         );
-        let recipe = Recipe::new(&shot.mask, shot.style.look, &shot.scene);
+        let recipe = shot.recipe();
         assert!(
             check_device(&shot, &recipe, &target, &adapter, 512 << 20).unwrap_err().to_string().contains("has 512 MiB")
         );

@@ -12,11 +12,18 @@ use crate::vulkan::{Access, Buffer, Device};
 pub const HOST_READ: Access = Access::new(Stage::HOST, Flags::HOST_READ, vk::ImageLayout::UNDEFINED);
 
 /// # Safety
-/// `commands` is recording and has just drawn into `targets`, whose picture fits in `buffer`.
-pub unsafe fn record(device: &Device, commands: vk::CommandBuffer, targets: &Targets, buffer: vk::Buffer) {
+/// `commands` is recording and has just drawn into `targets`, which hold `area`. That fits in `buffer`.
+pub unsafe fn record(
+    device: &Device,
+    commands: vk::CommandBuffer,
+    targets: &Targets,
+    area: vk::Rect2D,
+    buffer: vk::Buffer,
+) {
     let image = *targets.picture().handle;
     let layer = vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR).layer_count(1);
-    let region = vk::BufferImageCopy::default().image_subresource(layer).image_extent(targets.spec.extent.into());
+    let region = vk::BufferImageCopy::default().image_subresource(layer).image_extent(area.extent.into());
+    let region = region.image_offset(vk::Offset3D { x: area.offset.x, y: area.offset.y, z: 0 });
     // SAFETY: the caller's promise.
     unsafe {
         // The copy must not start until the drawing has finished.
@@ -27,7 +34,7 @@ pub unsafe fn record(device: &Device, commands: vk::CommandBuffer, targets: &Tar
     }
 }
 
-/// The picture that a finished [`record`] left in `buffer`.
+/// The picture that a finished [`record`] left in `buffer`. `spec` has the extent of its area.
 pub fn picture(buffer: &mut Buffer, spec: &TargetSpec) -> RgbaImage {
     let mut image = RgbaImage::new(spec.extent.width, spec.extent.height);
     let bytes = &buffer.mapped()[..image.len() / 4 * spec.pixel_bytes()];

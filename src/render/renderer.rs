@@ -8,6 +8,7 @@ use image::RgbaImage;
 
 use super::cached::Cached;
 use super::counters::{Counter, Counters};
+use super::framing::rectangle;
 use super::stage::{Stage, UniformBuffer};
 use super::targets::{DRAWN, TargetSpec};
 use super::{Shortcut, Shot, Technique, limits, readback};
@@ -116,6 +117,12 @@ impl Renderer {
         Ok(Self { slots, next: 0, stage, proven: None, device })
     }
 
+    /// Takes a mask's values that were made while the device was being opened.
+    #[cfg(feature = "app")]
+    pub(crate) fn adopt(&mut self, values: crate::field::Values) -> Result<()> {
+        self.stage.adopt(values)
+    }
+
     /// The device that it draws on.
     pub fn adapter(&self) -> &Adapter {
         &self.device.adapter
@@ -212,8 +219,10 @@ impl Renderer {
             plan.draws.clear();
             plan.depth_draws.clear();
         }
+        let area = shot.crop.map_or(plan.target.extent.into(), |[corner, size]| rectangle(corner, size));
+        let read = TargetSpec { extent: area.extent, ..plan.target };
         let buffer =
-            if job.read_back { Some(*readback_buffer(&mut slot.readback, device, &plan.target)?.handle) } else { None };
+            if job.read_back { Some(*readback_buffer(&mut slot.readback, device, &read)?.handle) } else { None };
         let (stage, counters) = (&self.stage, job.count.then_some(&slot.counters));
         let targets = &stage.targets[&plan.target];
         // SAFETY: `begin` waited for this slot's last use, and the plan is fresh. All that it uses
@@ -224,14 +233,14 @@ impl Renderer {
                 (0..job.repeats).for_each(|_| stage.record(commands, &plan, None));
             });
             if let Some(buffer) = buffer {
-                readback::record(device, commands, targets, buffer);
+                readback::record(device, commands, targets, area, buffer);
             } else if job.show {
                 // The window's pass, in a later submission, must not sample before the drawing ends.
                 device.image_barriers(commands, &[DRAWN.then(Access::SAMPLED, *targets.picture().handle)]);
             }
             slot.frame.submit(&[], &[])?;
         }
-        slot.submitted = Some((job, plan.target, plan.report));
+        slot.submitted = Some((job, read, plan.report));
         self.next = (self.next + 1) % FRAMES_IN_FLIGHT;
         Ok(plan.target)
     }

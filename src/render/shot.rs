@@ -8,6 +8,7 @@ use image::Rgba;
 
 use super::Technique;
 use crate::effect::{Look, Mask, Moment, Noise, Style, choice};
+use crate::field::Recipe;
 use crate::scene::{Camera, Scene, check_size};
 use crate::{Error, Result};
 
@@ -83,7 +84,7 @@ pub struct Shot {
     pub shading: u32,
     /// What the picture shows.
     pub view: View,
-    /// The corner and size of the only part of the frame to draw.
+    /// The corner and size of the only part of the frame to read back.
     pub(crate) crop: Option<[UVec2; 2]>,
 }
 
@@ -147,9 +148,14 @@ impl Shot {
     pub(crate) fn crop_to_subject(&mut self) {
         if self.view == View::Shaded && self.scene.sprite_size().is_none() {
             let framing = super::framing::Framing::of(self);
-            let [low, high] = super::glow::reach(&framing, framing.bounds(self));
+            let points = self.scene.mesh.vertices.iter().map(|vertex| vertex.position);
+            let [low, high] = super::glow::reach(&framing, framing.bounds_of(self, points));
             self.crop = Some([low, high - low]);
         }
+    }
+
+    pub(crate) fn recipe(&self) -> Recipe {
+        Recipe::new(&self.mask, self.style.look, &self.scene, self.size)
     }
 
     /// Whether the picture has alpha of its own.
@@ -160,6 +166,11 @@ impl Shot {
     /// Whether the style makes even an opaque subject translucent.
     pub(super) fn style_is_translucent(&self) -> bool {
         self.style.tint[3] < u8::MAX || (self.style.look == Look::Rim && self.style.edge_color[3] < u8::MAX)
+    }
+
+    /// Only a sprite that is drawn at its own size or larger is sure to need no mips.
+    pub(super) fn may_minify_base(&self) -> bool {
+        self.scene.sprite_size().is_none_or(|size| (UVec2::from(size) + 2 * self.pad).cmpgt(self.size.into()).any())
     }
 
     pub(super) fn burns(&self) -> bool {

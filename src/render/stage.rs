@@ -82,6 +82,13 @@ impl Stage {
         })
     }
 
+    /// Takes a mask's values that were made ahead of their first shot.
+    #[cfg(feature = "app")]
+    pub fn adopt(&mut self, values: crate::field::Values) -> Result<()> {
+        let (device, recipe) = (self.bindings.device.clone(), values.recipe.clone());
+        self.mask.get(&device, recipe, |_| MaskTexture::new(&mut self.bindings, values)).map(drop)
+    }
+
     /// Uploads, builds and works out all that `shot` needs. `uniforms` must not be in use. A raw
     /// threshold needs no survey, and gets one only if `surveyed`.
     pub fn plan(&mut self, shot: &Shot, uniforms: &mut UniformBuffer, surveyed: bool) -> Result<Plan> {
@@ -92,7 +99,7 @@ impl Stage {
         let technique = if replaying { Technique::Discard } else { Technique::resolve(shot, &device.adapter)? };
         // The mask view shows what has gone too.
         let drawn_as = if shot.view == View::Mask { Technique::Opaque } else { technique };
-        let recipe = Recipe::new(&shot.mask, shot.style.look, &shot.scene);
+        let recipe = shot.recipe();
         let depth = (replaying || drawn_as.needs_depth(shot, &device.adapter)).then_some(self.depth_format);
         let target = TargetSpec::new(shot, &framing, technique, depth);
         limits::check_device(shot, &recipe, &target, &device.adapter, self.memory_bytes)?;
@@ -106,7 +113,7 @@ impl Stage {
 
         let field = (shot.scene.clone(), shot.mask.clone(), recipe.clone(), shot.filter);
         let subject = self.subject.get(&device, shot.scene.clone(), |scene| Subject::new(&device, scene))?;
-        let mask = self.mask.get(&device, recipe, |recipe| MaskTexture::new(&mut self.bindings, recipe))?;
+        let mask = self.mask.get(&device, recipe, |recipe| MaskTexture::new(&mut self.bindings, recipe.make()))?;
         let known = threshold_without_survey(shot, mask)?;
         let quantiles = if known.is_err() || surveyed || shot.view == View::Mask {
             let key = (field.clone(), Survey::grain(shot, &framing));
@@ -187,7 +194,7 @@ fn targets_for<'a>(
 fn threshold_without_survey(shot: &Shot, mask: &MaskTexture) -> Result<Result<f32, f32>> {
     match shot.moment {
         Moment::Progress(_) if mask.values.flat && shot.mask.sweep.is_none() => {
-            Err(Error::Invalid(mask.recipe.explain_flat()))
+            Err(Error::Invalid(mask.values.recipe.explain_flat()))
         }
         Moment::Progress(progress) => Ok(Quantiles::at_either_end(progress).ok_or(progress)),
         Moment::Threshold(threshold) => Ok(Ok(threshold)),

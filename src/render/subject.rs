@@ -15,7 +15,7 @@ use super::texture::{MIPPED, Texels, Texture};
 use super::{Filter, Shot};
 use crate::Result;
 use crate::effect::{Look, Mapping};
-use crate::field::{Extremes, Recipe, Values};
+use crate::field::{Extremes, Values};
 use crate::scene::mesh::{Alpha, Material, Part, Sampling, Wrap};
 use crate::scene::{Scene, Shape, bleed};
 use crate::vulkan::{Buffer, Device};
@@ -25,8 +25,8 @@ pub struct Subject {
     pub indices: Buffer,
     /// A model's blended triangles from one eye, or all of its triangles.
     pub sorted: Cached<(Vec3, bool), (Buffer, Vec<Part>)>,
-    /// By image, and by whether its transparent texels were given colour.
-    bases: HashMap<(Option<usize>, bool), Texture>,
+    /// By image, by whether its transparent texels were given colour, and by whether it has mips.
+    bases: HashMap<(Option<usize>, bool, bool), Texture>,
     alpha_extremes: Option<Extremes>,
 }
 
@@ -58,7 +58,8 @@ impl Subject {
         // On an opaque background the classic looks filter what is stored, as WebGL does.
         let bled =
             material.alpha != Alpha::Ignore && (is_model || shot.style.look == Look::Burn || shot.is_see_through());
-        let texture = match self.bases.entry((material.image, bled)) {
+        let minified = shot.may_minify_base();
+        let texture = match self.bases.entry((material.image, bled, minified)) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
                 let white = || Cow::Owned(RgbaImage::from_pixel(1, 1, [255; 4].into()));
@@ -69,10 +70,10 @@ impl Subject {
                 }
                 // A model is lit in linear light. The cube and sprites keep their stored values.
                 let format = if is_model { vk::Format::R8G8B8A8_SRGB } else { vk::Format::R8G8B8A8_UNORM };
-                entry.insert(upload_base(bindings, &image, format)?)
+                entry.insert(upload_base(bindings, &image, format, minified)?)
             }
         };
-        texture.set(bindings, filtered(material.sampling, shot.filter, mips))
+        texture.set(bindings, filtered(material.sampling, shot.filter, mips && minified))
     }
 
     /// The extremes of a cube's or sprite's alpha, if it has any below 1.
@@ -83,9 +84,9 @@ impl Subject {
     }
 }
 
-fn upload_base(bindings: &mut Bindings, image: &RgbaImage, format: vk::Format) -> Result<Texture> {
+fn upload_base(bindings: &mut Bindings, image: &RgbaImage, format: vk::Format, mips: bool) -> Result<Texture> {
     let size = [image.width(), image.height(), 1];
-    Texture::upload(bindings, "base", Texels { size, format, bytes: image, mips: true })
+    Texture::upload(bindings, "base", Texels { size, format, bytes: image, mips })
 }
 
 pub fn upload_indices(device: &Arc<Device>, indices: &[u32]) -> Result<Buffer> {
@@ -101,7 +102,6 @@ fn filtered(sampling: Sampling, filter: Filter, mips: bool) -> Sampling {
 
 /// A mask on the GPU, and what has been worked out from it.
 pub struct MaskTexture {
-    pub recipe: Recipe,
     pub values: Values,
     texture: Option<Texture>,
     /// Every set that a shader declares must be bound: this is the image or volume that is not read.
@@ -111,41 +111,35 @@ pub struct MaskTexture {
 }
 
 impl MaskTexture {
-    pub fn new(bindings: &mut Bindings, recipe: &Recipe) -> Result<Self> {
-        let depth = if recipe.is_volume() { 1 } else { 2 };
+    pub fn new(bindings: &mut Bindings, values: Values) -> Result<Self> {
+        let depth = if values.recipe.is_volume() { 1 } else { 2 };
         let texels = Texels { size: [1, 1, depth], format: vk::Format::R8_UNORM, bytes: &[0; 2], mips: false };
         let unused = Texture::upload(bindings, "unused", texels)?;
-        Ok(Self {
-            recipe: recipe.clone(),
-            values: recipe.make(),
-            texture: None,
-            unused,
-            packed: Cached::default(),
-            extremes: None,
-        })
+        Ok(Self { values, texture: None, unused, packed: Cached::default(), extremes: None })
     }
 
     /// The sets for the mask as an image and as a volume.
     pub fn sets(&mut self, bindings: &mut Bindings, shot: &Shot, mips: bool) -> Result<[vk::DescriptorSet; 2]> {
-        let mips = mips && self.recipe.has_mips();
+        let mips = mips && self.values.recipe.has_mips();
         let texture = match &mut self.texture {
             Some(texture) => texture,
-            empty => empty.insert(upload_mask(bindings, &self.recipe, &self.values.texels)?),
+            empty => empty.insert(upload_mask(bindings, &self.values)?),
         };
         // Inside the image the two agree, and clamping is the faster on a CPU.
-        let stays_inside = shot.mask.scale <= self.recipe.scale
-            && (self.recipe.is_volume() || (self.recipe.mapping == Mapping::Uv && shot.scene.shape != Shape::Model));
+        let stays_inside = shot.mask.scale <= self.values.recipe.scale
+            && (self.values.recipe.is_volume()
+                || (self.values.recipe.mapping == Mapping::Uv && shot.scene.shape != Shape::Model));
         let sampling =
             Sampling { wrap: [if stays_inside { Wrap::Clamp } else { Wrap::Mirror }; 2], ..Sampling::CLAMPED };
         let filter = if shot.scene.shape == Shape::Model { Filter::Linear } else { shot.filter };
         let used = texture.set(bindings, filtered(sampling, filter, mips))?;
         let unused = self.unused.set(bindings, Sampling::CLAMPED)?;
-        Ok(if self.recipe.is_volume() { [unused, used] } else { [used, unused] })
+        Ok(if self.values.recipe.is_volume() { [unused, used] } else { [used, unused] })
     }
 
     /// Whether the mask can ride in the base's alpha and be filtered to the very same values.
     pub fn can_pack(&self, shot: &Shot) -> bool {
-        self.recipe.eight_bit && (shot.mask.scale, shot.filter) == (1.0, Filter::Linear)
+        self.values.recipe.eight_bit && (shot.mask.scale, shot.filter) == (1.0, Filter::Linear)
     }
 
     /// The set for the base with the mask in its alpha.
@@ -153,19 +147,19 @@ impl MaskTexture {
         let texture = self.packed.get(&bindings.device.clone(), scene.clone(), |scene| {
             let mut image = scene.mesh.images[0].clone();
             image.pixels_mut().zip(&self.values.texels).for_each(|(pixel, value)| pixel[3] = (value >> 8) as u8);
-            upload_base(bindings, &image, vk::Format::R8G8B8A8_UNORM)
+            upload_base(bindings, &image, vk::Format::R8G8B8A8_UNORM, true)
         })?;
         texture.set(bindings, Sampling { mips, ..Sampling::CLAMPED })
     }
 
     /// The mask's extremes, if it is laid by UV.
     pub fn extremes(&mut self) -> Option<&Extremes> {
-        let make = || Extremes::new(UVec2::from_slice(&self.recipe.size), |index| self.values.texels[index]);
-        (self.recipe.mapping == Mapping::Uv).then(|| &*self.extremes.get_or_insert_with(make))
+        let make = || Extremes::new(UVec2::from_slice(&self.values.recipe.size), |index| self.values.texels[index]);
+        (self.values.recipe.mapping == Mapping::Uv).then(|| &*self.extremes.get_or_insert_with(make))
     }
 }
 
-fn upload_mask(bindings: &mut Bindings, recipe: &Recipe, texels: &[u16]) -> Result<Texture> {
+fn upload_mask(bindings: &mut Bindings, Values { recipe, texels, .. }: &Values) -> Result<Texture> {
     let has_16_bits = bindings.device.supports(vk::Format::R16_UNORM, MIPPED);
     let (size, mips) = (recipe.size, recipe.has_mips());
     let mut upload = |format, bytes: &[u8]| Texture::upload(bindings, "mask", Texels { size, format, bytes, mips });

@@ -12,7 +12,7 @@ use super::bindings::Bindings;
 use super::framing::Framing;
 use super::readback::HOST_READ;
 use super::subject::MaskTexture;
-use super::variant::Constants;
+use super::variant::{Constants, specialization};
 use crate::field::{PROBES, Probe, Quantiles, probe_solid, probe_sprite};
 use crate::scene::Shape;
 use crate::vulkan::{self, Access, Buffer, DescriptorSet, Frame, Owned};
@@ -77,7 +77,7 @@ impl Survey {
         }[..];
         let [image, volume] = mask.sets(bindings, shot, true)?;
         let sets = [uniforms, image, volume, self.set.handle];
-        let pipeline = self.pipeline(Constants::new(shot, &mask.recipe).of_field())?;
+        let pipeline = self.pipeline(Constants::new(shot, &mask.values.recipe).of_field())?;
         let mapped = self.probes.mapped();
         mapped.fill(0);
         mapped[..size_of_val(probes)].copy_from_slice(bytemuck::cast_slice(probes));
@@ -112,7 +112,7 @@ impl Survey {
 
     fn pipeline(&mut self, constants: Constants) -> Result<vk::Pipeline> {
         if !self.pipelines.contains_key(&constants) {
-            let (device, specialization) = (self.layout.device(), constants.info());
+            let (device, specialization) = (self.layout.device(), specialization(&constants));
             // SAFETY: the shader is ours and declares this layout, and the handle is new.
             let pipeline = unsafe {
                 let module = vulkan::shader_module(device, "survey", shaders::SURVEY_COMP)?;

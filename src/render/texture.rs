@@ -117,7 +117,7 @@ unsafe fn draw_mips(bindings: &mut Bindings, image: &Image, info: &vk::ImageCrea
     // SAFETY: halve.frag reads one texture and writes one colour. Each pass draws into a level
     // other than the one that it samples, and `run` waits before the views and sets are dropped.
     unsafe {
-        let pipeline = bindings.fullscreen.pipeline(shaders::HALVE_FRAG, info.format, false)?;
+        let pipeline = bindings.fullscreen.pipeline(shaders::HALVE_FRAG, [0; 2], info.format, false)?;
         Frame::run(device, |commands| {
             for (index, (view, larger)) in (1_u32..).zip(views[1..].iter().zip(&sets)) {
                 let size = (UVec2::new(info.extent.width, info.extent.height) >> index).max(UVec2::ONE);

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::mem::offset_of;
+use std::sync::LazyLock;
 
 use ash::vk;
 
@@ -132,18 +133,16 @@ impl Constants {
             ..bytemuck::Zeroable::zeroed()
         }
     }
+}
 
-    pub fn info(&self) -> vk::SpecializationInfo<'_> {
-        static ENTRIES: std::sync::LazyLock<[vk::SpecializationMapEntry; size_of::<Constants>() / 4]> =
-            std::sync::LazyLock::new(|| {
-                std::array::from_fn(|id| vk::SpecializationMapEntry {
-                    constant_id: id as u32,
-                    offset: 4 * id as u32,
-                    size: 4,
-                })
-            });
-        vk::SpecializationInfo::default().map_entries(&*ENTRIES).data(bytemuck::bytes_of(self))
-    }
+/// Specialization constants from a struct or array of 32-bit values, in the order of their IDs.
+pub fn specialization(constants: &impl bytemuck::Pod) -> vk::SpecializationInfo<'_> {
+    static ENTRIES: LazyLock<Vec<vk::SpecializationMapEntry>> = LazyLock::new(|| {
+        let entry = |constant_id| vk::SpecializationMapEntry { constant_id, offset: 4 * constant_id, size: 4 };
+        (0..size_of::<Constants>() as u32 / 4).map(entry).collect()
+    });
+    let data = bytemuck::bytes_of(constants);
+    vk::SpecializationInfo::default().map_entries(&ENTRIES[..data.len() / 4]).data(data)
 }
 
 /// All that one pipeline depends on, besides its targets.
@@ -227,7 +226,7 @@ impl Variant {
         let desc = PipelineDesc {
             vertex: self.vertex_shader(),
             fragment: self.fragment.spirv(self.soft, target.heat == Heat::Apart),
-            specialization: constants.info(),
+            specialization: specialization(&constants),
             vertex_input: vk::PipelineVertexInputStateCreateInfo::default()
                 .vertex_binding_descriptions(&buffers)
                 .vertex_attribute_descriptions(&attributes[..attributes_read]),

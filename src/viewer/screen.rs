@@ -41,7 +41,8 @@ impl Screen {
         let swapchain = Swapchain::new(device, surface, format)?;
         let mut bindings = Bindings::new(device)?;
         // SAFETY: the shader reads one texture and writes one colour.
-        let pipeline = unsafe { bindings.fullscreen.pipeline(shaders::PRESENT_FRAG, swapchain.view_format, false) }?;
+        let pipeline =
+            unsafe { bindings.fullscreen.pipeline(shaders::PRESENT_FRAG, [0; 2], swapchain.view_format, false) }?;
         let frames = (0..FRAMES_IN_FLIGHT).map(|_| Frame::new(device, "window")).collect::<Result<_, _>>()?;
         let painter = Painter::new(device, swapchain.view_format)?;
         Ok(Self { painter, frames, next: 0, pipeline, swapchain, bindings })
