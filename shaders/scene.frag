@@ -28,6 +28,7 @@ layout(constant_id = 7) const bool SHADED = false;
 layout(constant_id = 8) const bool UNCUT = false; // the control, for a material with a discard of its own
 layout(constant_id = 9) const bool TINTED = false;
 layout(constant_id = 12) const bool TEXTURED = true;
+layout(constant_id = 14) const bool BASE_FIRST = false;
 
 layout(set = 3, binding = 0) uniform sampler2D base_texture;
 
@@ -76,13 +77,20 @@ float band_rate(float n, Place at, Place dx, Place dy) {
 
 void main() {
     Place at = Place(position, uv);
-    // Every read uses these, so a texel is filtered the same before the cut as after it.
     Place dx = Place(dFdxCoarse(position), dFdxCoarse(uv));
     Place dy = Place(dFdyCoarse(position), dFdyCoarse(uv));
-    // Only a packed mask or a cut-out needs the base before the cut.
-    bool base_first = MAPPING == IN_BASE_ALPHA || ALPHA == CUT_OUT_ALPHA;
-    vec4 base = TEXTURED && base_first ? textureGrad(base_texture, uv, dx.uv, dy.uv) : vec4(1.0);
-    float n = MAPPING == IN_BASE_ALPHA ? swept(base.a, position) : field(at, dx, dy);
+    // Before the cut, reads can leave their gradients implicit, which is quicker. A packed mask and
+    // a cut-out need the base by then.
+    bool base_first = BASE_FIRST || MAPPING == IN_BASE_ALPHA || ALPHA == CUT_OUT_ALPHA;
+    vec4 base = TEXTURED && base_first ? texture(base_texture, uv) : vec4(1.0);
+    float n;
+    if (MAPPING == IN_BASE_ALPHA) {
+        n = swept(base.a, position);
+    } else if (MAPPING == BY_UV && SNAP == NO_SNAP) {
+        n = swept(texture(mask_image, uv * noise_scale()).r, position);
+    } else {
+        n = field(at, dx, dy);
+    }
     float change = fwidth(n);
     // Under MSAA a pixel's centre can lie outside a thin triangle, where its colour overshoots.
     vec4 paint = clamp(color, 0.0, 1.0);

@@ -50,6 +50,8 @@ pub(super) struct Cell {
     pub depth: [f32; 2],
     /// Whether the face fills the whole cell.
     pub filled: bool,
+    /// A bit for each of the face's two triangles that reaches into it.
+    pub triangles: u8,
     pub savings: Savings,
 }
 
@@ -68,6 +70,8 @@ pub struct Run {
     pub corner: UVec2,
     pub size: UVec2,
     pub savings: Savings,
+    /// As in a cell.
+    pub triangles: u8,
 }
 
 impl Run {
@@ -75,7 +79,12 @@ impl Run {
     pub fn joined(self, other: Self) -> Self {
         let corner = self.corner.min(other.corner);
         let size = (self.corner + self.size).max(other.corner + other.size) - corner;
-        Self { corner, size, savings: Savings::default() }
+        Self { corner, size, savings: Savings::default(), triangles: self.triangles | other.triangles }
+    }
+
+    /// Those of the face's six indices that it needs.
+    pub fn indices(&self) -> Range<u32> {
+        3 * self.triangles.trailing_zeros()..3 * (self.triangles.ilog2() + 1)
     }
 }
 
@@ -125,7 +134,7 @@ impl Cells {
         horizon
     }
 
-    /// The cells of `sheet` that can show, joined into rectangles and grouped by their savings.
+    /// The cells of `sheet` that can show, joined into rectangles and grouped by what they need.
     /// Only the `wanted` savings are told apart, since each kind splits the rectangles further.
     pub fn runs(&self, sheet: &Sheet, cut: Cut, horizon: Option<&[f32]>, wanted: Savings) -> Vec<Run> {
         let mut runs: Vec<Run> = Vec::new();
@@ -148,20 +157,27 @@ impl Cells {
                 let corner = UVec2::new(column, row) * self.side;
                 column += alike.len() as u32;
                 let Some(savings) = alike[0] else { continue };
+                // The diagonal is straight, so a row that crosses it has an end on each side.
+                let end = (column - sheet.columns.start) as usize;
+                let triangles = [cells[end - alike.len()], cells[end - 1]]
+                    .iter()
+                    .flatten()
+                    .fold(0, |all, cell| all | cell.triangles);
                 let size = (UVec2::new(column, row + 1) * self.side).min(self.frame) - corner;
                 let same = |run: &Run| (run.corner.x, run.size.x, run.savings) == (corner.x, size.x, savings);
                 if let Some(&index) = above.iter().find(|&&index| same(&runs[index])) {
                     runs[index].size.y += size.y;
+                    runs[index].triangles |= triangles;
                     open.push(index);
                 } else {
                     open.push(runs.len());
-                    runs.push(Run { corner, size, savings });
+                    runs.push(Run { corner, size, savings, triangles });
                 }
             }
             std::mem::swap(&mut above, &mut open);
             open.clear();
         }
-        runs.sort_by_key(|run| run.savings);
+        runs.sort_by_key(|run| (run.savings, run.triangles));
         runs
     }
 

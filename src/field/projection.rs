@@ -64,6 +64,7 @@ impl<'a> Projection<'a> {
                 field: [f32::MIN, f32::MAX],
                 depth: [0.0, f32::MAX],
                 filled: false,
+                triangles: 0b11,
                 savings: Savings::default(),
             });
         }
@@ -94,11 +95,13 @@ impl<'a> Projection<'a> {
         let field = textures.sweep.bound(mask, from.midpoint(to), from.distance(to) / 2.0);
 
         let (far, near) = span(corners.map(|it| DVec2::splat(self.depth.dot(it))));
+        let diagonal = DVec4::from(corners.map(|it| it.x + it.y - it.z));
         let unclipped = far.x > 0.0 && near.x < 1.0;
         Some(Cell {
             field,
             // The margins cover rounding, and the nudge that scene.vert gives the deepest layer.
             depth: [(far.x * 0.994) as f32, (near.x * 1.0001) as f32],
+            triangles: u8::from(diagonal.min_element() <= 0.0) | u8::from(diagonal.max_element() >= 0.0) << 1,
             filled: unclipped && edges.iter().all(|it| it.min_element() > 0.0),
             savings: Savings {
                 intact: false,

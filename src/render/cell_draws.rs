@@ -1,5 +1,7 @@
 //! The cells technique's draws: each face, through the rectangles in which it can show.
 
+use std::ops::Range;
+
 use super::draws::{Drawing, goes_far_first, has_hidden_surfaces, is_blended};
 use super::framing::{Framing, rectangle};
 use super::plan::Draw;
@@ -69,9 +71,10 @@ impl Drawing<'_> {
             if blended && shot.msaa > 1 {
                 runs = runs.into_iter().reduce(Run::joined).into_iter().collect();
             }
-            for alike in runs.chunk_by(|a, b| a.savings == b.savings) {
-                let savings = alike[0].savings;
-                let draw = self.cell_draw(sheet.face, savings, packed)?;
+            for alike in runs.chunk_by(|a, b| (a.savings, a.triangles) == (b.savings, b.triangles)) {
+                let (savings, indices) = (alike[0].savings, alike[0].indices());
+                let draw =
+                    self.cell_draw(6 * sheet.face + indices.start..6 * sheet.face + indices.end, savings, packed)?;
                 used.intact |= savings.intact;
                 used.mask_magnified |= savings.mask_magnified || savings.base_magnified;
                 draws.extend(alike.chunks(SCISSORS).map(|runs| Draw {
@@ -88,14 +91,16 @@ impl Drawing<'_> {
             (Shortcut::NoDepth, self.target.depth.is_none() && shot.scene.shape == Shape::Cube),
             (Shortcut::IntactWithoutDiscard, used.intact),
             (Shortcut::PackedMask, packed),
+            (Shortcut::BaseFirst, on_cpu && !packed),
             (Shortcut::NoMips, used.mask_magnified),
         ];
         Ok((draws, shortcuts.into_iter().filter_map(|(shortcut, taken)| taken.then_some(shortcut)).collect()))
     }
 
-    fn cell_draw(&mut self, face: u32, savings: Savings, packed: bool) -> Result<Draw> {
+    fn cell_draw(&mut self, indices: Range<u32>, savings: Savings, packed: bool) -> Result<Draw> {
         let (shot, material) = (self.shot, &self.shot.scene.mesh.materials[0]);
         let mut variant = self.variant(material);
+        variant.constants = variant.constants.with_base_first(self.bindings.device.adapter.is_cpu());
         if savings.intact {
             variant = Variant { fragment: Fragment::Opaque, soft: false, ..variant };
         }
@@ -106,6 +111,6 @@ impl Drawing<'_> {
             self.subject.base(self.bindings, shot, material, !savings.base_magnified)?
         };
         let [image, volume] = self.mask.sets(self.bindings, shot, !savings.mask_magnified)?;
-        self.draw_with(&Part { indices: 6 * face..6 * face + 6, material: 0 }, variant, [image, volume, base])
+        self.draw_with(&Part { indices, material: 0 }, variant, [image, volume, base])
     }
 }

@@ -33,6 +33,7 @@ choice! {
 /// Work that [`Technique::Cells`] left out of a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 #[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Shortcut {
     /// Cells that have wholly dissolved, or are wholly transparent, were not rasterised.
     SkipGone,
@@ -48,6 +49,8 @@ pub enum Shortcut {
     PackedMask,
     /// Magnified textures were read without mip filtering.
     NoMips,
+    /// The base was read before the cut, where it needs no explicit gradients.
+    BaseFirst,
 }
 
 impl Technique {
