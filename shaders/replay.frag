@@ -3,6 +3,7 @@
 // are all covered. This does the work of the depth test, of blending and of the MSAA resolve.
 //
 // GLOW: a second attachment takes the heat.
+#extension GL_KHR_shader_subgroup_vote : require
 #include "dissolve.glsl"
 #include "uniforms.glsl"
 #include "field.glsl"
@@ -26,10 +27,12 @@ void main() {
     uint hidden = push.threshold <= 0.0 ? CULLED : 0;
     vec3 color = vec3(0.0);
     float total_heat = 0.0;
-    ivec2 at = ivec2(gl_FragCoord.xy);
+    // A helper invocation can lie outside the image, and must not follow links from there.
+    ivec2 at = min(ivec2(gl_FragCoord.xy), textureSize(layers, 0) - 1);
     float rest;
+    bool is_layer = true;
     do {
-        uvec4 layer = texelFetch(layers, at, 0);
+        uvec4 layer = is_layer ? texelFetch(layers, at, 0) : uvec4(0);
         Surface surface = unpack_surface(layer);
         float left = share_left(surface.n, surface.change, MULTISAMPLED);
         uint samples = (layer.w & hidden) != 0 ? 0 : layer.w & (MULTISAMPLED ? uint(samples_left(left)) : uint(left));
@@ -43,7 +46,9 @@ void main() {
         open -= taken;
         rest = dot(open, vec4(1.0));
         at = next_layer(layer);
-    } while (rest > 0.0 && at.y > 0);
+        is_layer = at.y > 0;
+        // Neighbours leave together. Mesa 22 spoils the sums of a pixel that leaves before the others.
+    } while (subgroupAny(rest > 0.0 && is_layer));
 
     pixel = vec4(color, 1.0 - rest) + u.background * rest;
     if (HEAT_IN_ALPHA) {

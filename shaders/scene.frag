@@ -28,7 +28,9 @@ layout(constant_id = 7) const bool SHADED = false;
 layout(constant_id = 8) const bool UNCUT = false; // the control, for a material with a discard of its own
 layout(constant_id = 9) const bool TINTED = false;
 layout(constant_id = 12) const bool TEXTURED = true;
-layout(constant_id = 14) const bool BASE_FIRST = false;
+// For a driver that shades on after a discard anyway: both textures are read before the cut, where
+// their gradients can be left implicit, which is quicker.
+layout(constant_id = 14) const bool READ_FIRST = false;
 
 layout(set = 3, binding = 0) uniform sampler2D base_texture;
 
@@ -77,16 +79,19 @@ float band_rate(float n, Place at, Place dx, Place dy) {
 
 void main() {
     Place at = Place(position, uv);
+    // Every read uses these, so a texel is filtered the same before the cut as after it.
     Place dx = Place(dFdxCoarse(position), dFdxCoarse(uv));
     Place dy = Place(dFdyCoarse(position), dFdyCoarse(uv));
-    // Before the cut, reads can leave their gradients implicit, which is quicker. A packed mask and
-    // a cut-out need the base by then.
-    bool base_first = BASE_FIRST || MAPPING == IN_BASE_ALPHA || ALPHA == CUT_OUT_ALPHA;
-    vec4 base = TEXTURED && base_first ? texture(base_texture, uv) : vec4(1.0);
+    // A packed mask or a cut-out needs the base before the cut.
+    bool base_first = READ_FIRST || MAPPING == IN_BASE_ALPHA || ALPHA == CUT_OUT_ALPHA;
+    vec4 base = vec4(1.0);
+    if (TEXTURED && base_first) {
+        base = READ_FIRST ? texture(base_texture, uv) : textureGrad(base_texture, uv, dx.uv, dy.uv);
+    }
     float n;
     if (MAPPING == IN_BASE_ALPHA) {
         n = swept(base.a, position);
-    } else if (MAPPING == BY_UV && SNAP == NO_SNAP) {
+    } else if (READ_FIRST && MAPPING == BY_UV && SNAP == NO_SNAP) {
         n = swept(texture(mask_image, uv * noise_scale()).r, position);
     } else {
         n = field(at, dx, dy);

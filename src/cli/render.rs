@@ -6,7 +6,6 @@ use anyhow::{Result, bail};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::{Machine, load, print};
-use crate::Renderer;
 use crate::export::{Export, Written};
 use crate::settings::Settings;
 
@@ -34,11 +33,10 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let settings = &arguments.settings;
-    write(&arguments.machine, || {
-        let (inputs, files) = load(&settings.picture)?;
-        settings.picture.idle_options(&inputs).iter().for_each(|note| eprintln!("note: {note}"));
-        Export::to(&arguments.output, arguments.sheet, settings.shot(&inputs)?, settings, &files)
-    })
+    let (inputs, files) = load(&settings.picture)?;
+    settings.picture.idle_options(&inputs).iter().for_each(|note| eprintln!("note: {note}"));
+    let export = Export::to(&arguments.output, arguments.sheet, settings.shot(&inputs)?, settings, &files)?;
+    write(export, &arguments.machine)
 }
 
 /// What plain `dissolve` does when there can be no window.
@@ -48,25 +46,21 @@ pub fn instead_of_a_window(why: &str, settings: &Settings, machine: &Machine) ->
             "{why}, so there is no window to validate. `dissolve render --validate` needs none, and xvfb-run makes a display"
         );
     }
-    write(machine, || {
-        let (inputs, _) = load(&settings.picture)?;
-        let export = Export::to_spare_gif(settings.shot(&inputs)?, settings)?;
-        eprintln!("{why}. Writing a GIF instead of opening a window");
-        Ok(export)
-    })
+    let (inputs, _) = load(&settings.picture)?;
+    let export = Export::to_spare_gif(settings.shot(&inputs)?, settings)?;
+    eprintln!("{why}. Writing a GIF instead of opening a window");
+    write(export, machine)
 }
 
-fn write(machine: &Machine, prepare: impl FnOnce() -> Result<Export>) -> Result<()> {
-    // Loading the driver takes about as long as reading the files and making the mask.
-    let (prepared, renderer) = std::thread::scope(|scope| {
-        let opening = scope.spawn(|| Renderer::with(machine.wanted(), machine.validation()));
-        let prepared = prepare().map(|export| (export.shot().recipe().make(), export));
-        (prepared, opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    });
-    let ((mask, export), mut renderer) = (prepared?, renderer?);
+fn write(export: Export, machine: &Machine) -> Result<()> {
     export.notes.iter().for_each(|note| eprintln!("note: {note}"));
-    machine.announce(renderer.adapter());
-    renderer.adopt(mask)?;
+    // The mask is made while the driver loads.
+    let (recipe, mut mask) = (export.shot().recipe(), None);
+    let mut renderer = rayon::in_place_scope(|scope| {
+        scope.spawn(|_| mask = Some(recipe.make()));
+        machine.renderer()
+    })?;
+    mask.map_or(Ok(()), |mask| renderer.adopt(mask))?;
     let bar = if export.frames() > 1 { ProgressBar::new(export.frames() as u64) } else { ProgressBar::hidden() };
     let bar = bar
         .with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} frames")?)

@@ -178,3 +178,51 @@ fn stack<'a>(
         take(Layer { flags, ..next.layer });
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The `n` of the first of `layers` that covers `sample` and is left at `threshold`.
+    fn seen<'a>(mut layers: impl Iterator<Item = &'a Layer>, sample: usize, threshold: f32) -> Option<f32> {
+        let hidden = if threshold <= 0.0 { CULLED } else { 0 };
+        layers.find(|it| it.flags & 1 << sample != 0 && it.flags & hidden == 0 && it.n >= threshold).map(|it| it.n)
+    }
+
+    #[test]
+    fn every_sample_sees_in_its_stack_what_it_would_see_among_all_the_fragments() {
+        let mut random = fastrand::Rng::with_seed(8);
+        let (frame, rules) = (UVec2::new(11, 9), Rules { multisampled: true, softness: 0.0, translucent: false });
+        let fragment = |_| Captured {
+            layer: Layer {
+                n: random.f32(),
+                base: [255; 4],
+                flags: random.u32(1..16) | random.u32(0..2) << 4,
+                ..Layer::zeroed()
+            },
+            pixel: [random.u16(..11), random.u16(..9)],
+            depth: random.f32(),
+            depth_slope: vec2(random.f32(), random.f32()) - 0.5,
+        };
+        let fragments: Vec<_> = (0..3000).map(fragment).collect();
+        let stacks = Stacks::new(&fragments, frame, rules).unwrap();
+        assert!(stacks.layers.len() < fragments.len() / 2, "what is hidden for good is dropped");
+
+        for (pixel, sample) in (0..99).flat_map(|index| (0..4).map(move |sample| ([index % 11, index / 11], sample))) {
+            let depth = |it: &Captured| it.depth + it.depth_slope.dot(FOUR_SAMPLES[sample]);
+            let mut all: Vec<_> = fragments.iter().filter(|it| it.pixel == pixel).collect();
+            all.sort_by(|a, b| depth(b).total_cmp(&depth(a)));
+            let at = |x: u32, y: u32| &stacks.layers[(y * frame.x + x) as usize];
+            let stack = std::iter::successors(Some(at(pixel[0].into(), pixel[1].into())), |it| {
+                (it.flags >> 19 > 0).then(|| at(it.flags >> 6 & 0x1FFF, it.flags >> 19))
+            });
+            for threshold in [0.0, random.f32(), random.f32().sqrt()] {
+                let expected = seen(all.iter().map(|it| &it.layer), sample, threshold);
+                assert_eq!(seen(stack.clone(), sample, threshold), expected);
+                let here = UVec2::from(pixel.map(u32::from));
+                let holds = |[corner, size]: &[UVec2; 2]| here.cmpge(*corner).all() && here.cmplt(corner + size).all();
+                assert!(expected.is_none() || stacks.lasting.rectangles(threshold).iter().any(holds));
+            }
+        }
+    }
+}

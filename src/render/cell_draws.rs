@@ -5,7 +5,6 @@ use std::ops::Range;
 use super::draws::{Drawing, goes_far_first, has_hidden_surfaces, is_blended};
 use super::framing::{Framing, rectangle};
 use super::plan::Draw;
-use super::technique::shades_after_discard;
 use super::uniforms::Uniforms;
 use super::variant::{Fragment, SCISSORS, Variant};
 use super::{Filter, Shortcut};
@@ -92,7 +91,6 @@ impl Drawing<'_> {
             (Shortcut::NoDepth, self.target.depth.is_none() && shot.scene.shape == Shape::Cube),
             (Shortcut::IntactWithoutDiscard, used.intact),
             (Shortcut::PackedMask, packed),
-            (Shortcut::BaseFirst, shades_after_discard(&self.bindings.device.adapter) && !packed),
             (Shortcut::NoMips, used.mask_magnified),
         ];
         Ok((draws, shortcuts.into_iter().filter_map(|(shortcut, taken)| taken.then_some(shortcut)).collect()))
@@ -101,7 +99,6 @@ impl Drawing<'_> {
     fn cell_draw(&mut self, indices: Range<u32>, savings: Savings, packed: bool) -> Result<Draw> {
         let (shot, material) = (self.shot, &self.shot.scene.mesh.materials[0]);
         let mut variant = self.variant(material);
-        variant.constants = variant.constants.with_base_first(shades_after_discard(&self.bindings.device.adapter));
         if savings.intact {
             variant = Variant { fragment: Fragment::Opaque, soft: false, ..variant };
         }

@@ -6,6 +6,7 @@ use super::bindings::Bindings;
 use super::plan::Draw;
 use super::subject::{MaskTexture, Subject, upload_indices};
 use super::targets::{Heat, TargetSpec};
+use super::technique::shades_after_discard;
 use super::uniforms::{INSIDE_SHADE, Push};
 use super::variant::{Constants, Fragment, Merge, Pipelines, Variant};
 use super::{Order, Shot, Technique, View};
@@ -129,6 +130,7 @@ impl Drawing<'_> {
             cells: self.technique == Technique::Cells || like_cells,
             constants: Constants::new(shot, &self.mask.values.recipe)
                 .with_material(material)
+                .reading_first(shades_after_discard(adapter))
                 .uncut(self.technique == Technique::Opaque),
         }
     }

@@ -13,7 +13,7 @@ use super::targets::{DRAWN, LAST_FRAME, Layer, Targets};
 use super::variant::SCISSORS;
 use crate::vulkan::{Access, Image, Owned, whole};
 
-pub const DEPTH_TESTED: Access = Access::new(
+const DEPTH_TESTED: Access = Access::new(
     Stages::from_raw(Stages::EARLY_FRAGMENT_TESTS.as_raw() | Stages::LATE_FRAGMENT_TESTS.as_raw()),
     Flags::from_raw(Flags::DEPTH_STENCIL_ATTACHMENT_READ.as_raw() | Flags::DEPTH_STENCIL_ATTACHMENT_WRITE.as_raw()),
     vk::ImageLayout::DEPTH_ATTACHMENT_OPTIMAL,

@@ -9,7 +9,7 @@ use gpu_allocator::MemoryLocation;
 use super::bindings::Bindings;
 use super::draws::{Drawing, blends_anything};
 use super::framing::rectangle;
-use super::pass::{DEPTH_TESTED, Pass, depth_barrier};
+use super::pass::{Pass, depth_barrier};
 use super::plan::Draw;
 use super::readback::HOST_READ;
 use super::subject::upload_indices;
@@ -20,23 +20,36 @@ use super::{Shot, Technique, View};
 use crate::Result;
 use crate::field::stacks::{Captured, Lasting, Rules, Stacks};
 use crate::scene::mesh::Sampling;
-use crate::vulkan::{Access, Adapter, Buffer, Frame, Image};
+use crate::vulkan::{Access, Buffer, Device, Frame, Image};
 
 /// Every device can bind a storage buffer this large. It holds four million fragments.
 const MOST_CAPTURED_BYTES: usize = 128 << 20;
 
-/// Whether the shot is to be replayed, if its fragments fit. A GPU draws a frame afresh in less
-/// time than it takes to encode it, so only a CPU gains.
-pub fn is_wanted(shot: &Shot, frame: UVec2, adapter: &Adapter) -> bool {
-    let is_able = adapter.has_viewport_index
-        && adapter.features.fragment_stores_and_atomics & adapter.properties.limits.standard_sample_locations
-            == vk::TRUE;
+/// Whether films are replayed on this device. A GPU is left to draw each frame afresh, since
+/// nothing else has been measured there.
+pub fn suits(device: &Device) -> bool {
+    let adapter = &device.adapter;
+    let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
+    let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups);
+    // SAFETY: the adapter is this instance's, and new enough to know the chained structure.
+    unsafe { device.instance.raw.get_physical_device_properties2(adapter.handle, &mut properties) };
+    adapter.is_cpu()
+        && adapter.has_viewport_index
+        && adapter.features.fragment_stores_and_atomics == vk::TRUE
+        && adapter.properties.limits.standard_sample_locations == vk::TRUE
+        && subgroups.supported_stages.contains(vk::ShaderStageFlags::FRAGMENT)
+        && subgroups.supported_operations.contains(vk::SubgroupFeatureFlags::VOTE)
+}
+
+/// Whether the shot is to be replayed on such a device, provided that its fragments fit.
+pub fn is_wanted(shot: &Shot) -> bool {
     // Blended layers are drawn in an order that is not their depth's.
     let is_sorted = shot.layers == 1 || !blends_anything(shot, Technique::Discard);
-    let fits = (frame.element_product() as usize) < MOST_CAPTURED_BYTES / size_of::<Captured>();
-    (shot.in_a_film && shot.technique == Technique::Auto && shot.view == View::Shaded)
-        && (adapter.is_cpu() && is_able && matches!(shot.msaa, 1 | 4))
-        && (is_sorted && fits)
+    let pixels = shot.size[0] as usize * shot.size[1] as usize;
+    shot.in_a_film
+        && matches!((shot.technique, shot.view, shot.msaa), (Technique::Auto, View::Shaded, 1 | 4))
+        && is_sorted
+        && pixels < MOST_CAPTURED_BYTES / size_of::<Captured>()
 }
 
 /// A scene's captured fragments, as the GPU holds them.
@@ -85,7 +98,7 @@ impl Drawing<'_> {
                 let unused = (vk::AttachmentLoadOp::DONT_CARE, vk::AttachmentStoreOp::DONT_CARE);
                 device.labelled(commands, c"capture", || pass.record(commands, &[], unused, &draws));
                 // A fence alone does not make the shader's writes visible to the CPU.
-                let written = Access { stage: Stages::FRAGMENT_SHADER, flags: Flags::SHADER_WRITE, ..DEPTH_TESTED };
+                let written = Access::new(Stages::FRAGMENT_SHADER, Flags::SHADER_WRITE, vk::ImageLayout::UNDEFINED);
                 device.memory_barrier(commands, written, HOST_READ);
             })?;
         }

@@ -41,7 +41,7 @@ impl UniformBuffer {
     }
 }
 
-/// How many layers' cells are kept, over all the stacks that the profiler takes turns among.
+/// How many layers' cells are kept, over all the counts that the profiler takes turns among.
 const MOST_CELL_LAYERS: u32 = 1024;
 
 /// What the field depends on, wherever it is seen from.
@@ -59,6 +59,7 @@ pub struct Stage {
     cells: Cached<(FieldKey, Framing), HashMap<u32, Cells>>,
     /// For a shot at any moment. `None` if it has too many fragments.
     reel: Cached<Shot, Option<Reel>>,
+    replays: bool,
     depth_format: vk::Format,
     memory_bytes: u64,
     pub bindings: Bindings,
@@ -76,6 +77,7 @@ impl Stage {
             quantiles: Cached::default(),
             cells: Cached::default(),
             reel: Cached::default(),
+            replays: replay::suits(device),
             depth_format: device.depth_format(),
             memory_bytes: limits::device_memory(device),
             bindings,
@@ -95,7 +97,7 @@ impl Stage {
         let device = self.bindings.device.clone();
         shot.check()?;
         let framing = Framing::of(shot);
-        let replaying = replay::is_wanted(shot, framing.frame, &device.adapter);
+        let replaying = self.replays && replay::is_wanted(shot);
         let technique = if replaying { Technique::Discard } else { Technique::resolve(shot, &device.adapter)? };
         // The mask view shows what has gone too.
         let drawn_as = if shot.view == View::Mask { Technique::Opaque } else { technique };
@@ -138,11 +140,11 @@ impl Stage {
             drawing.target = target.replayed();
             ((Vec::new(), drawing.replay(reel)?), Vec::new())
         } else if drawn_as == Technique::Cells {
-            let stacks = self.cells.get(&device, (field, framing), |_| Ok(HashMap::new()))?;
-            if stacks.keys().sum::<u32>() > MOST_CELL_LAYERS {
-                stacks.retain(|&layers, _| layers == shot.layers);
+            let by_layers = self.cells.get(&device, (field, framing), |_| Ok(HashMap::new()))?;
+            if by_layers.keys().sum::<u32>() > MOST_CELL_LAYERS {
+                by_layers.retain(|&layers, _| layers == shot.layers);
             }
-            let cells = stacks.entry(shot.layers).or_insert_with(|| drawing.find_cells(&framing, &values));
+            let cells = by_layers.entry(shot.layers).or_insert_with(|| drawing.find_cells(&framing, &values));
             let (draws, shortcuts) = drawing.cells(cells, values.softness)?;
             ((Vec::new(), draws), shortcuts)
         } else {

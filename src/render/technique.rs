@@ -35,7 +35,6 @@ choice! {
 /// Work that [`Technique::Cells`] left out of a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 #[strum(serialize_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Shortcut {
     /// Cells that have wholly dissolved, or are wholly transparent, were not rasterised.
     SkipGone,
@@ -51,8 +50,6 @@ pub enum Shortcut {
     PackedMask,
     /// Magnified textures were read without mip filtering.
     NoMips,
-    /// The base was read before the cut, where it needs no explicit gradients.
-    BaseFirst,
 }
 
 /// Whether the device runs a discarded fragment's shader to its end. Mesa 22's lavapipe does and

@@ -66,7 +66,7 @@ pub struct Constants {
     heat_in_alpha: vk::Bool32,
     textured: vk::Bool32,
     multisampled: vk::Bool32,
-    base_first: vk::Bool32,
+    read_first: vk::Bool32,
 }
 
 impl Constants {
@@ -101,7 +101,7 @@ impl Constants {
             uncut: vk::FALSE,
             heat_in_alpha: vk::FALSE,
             textured: vk::TRUE,
-            base_first: vk::FALSE,
+            read_first: vk::FALSE,
             multisampled: (shot.msaa > 1).into(),
             tinted: (shot.style.tint.0 != [u8::MAX; 4]).into(),
             edge_colored: (shot.style.edge_color.0 != [u8::MAX; 4]).into(),
@@ -125,8 +125,8 @@ impl Constants {
         Self { mapping: 3, ..self }
     }
 
-    pub fn with_base_first(self, base_first: bool) -> Self {
-        Self { base_first: base_first.into(), ..self }
+    pub fn reading_first(self, read_first: bool) -> Self {
+        Self { read_first: read_first.into(), ..self }
     }
 
     /// Only what the field depends on.
