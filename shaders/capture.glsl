@@ -1,5 +1,8 @@
 // Appends each fragment to a buffer, in whatever order they come.
 
+// Of a blended material. It stands where the layer's link will go.
+const uint BLENDED = 0x40;
+
 // `Captured` in src/field/stacks.rs is its twin.
 struct Captured {
     uvec4 layer;
@@ -9,7 +12,7 @@ struct Captured {
 };
 
 layout(set = 0, binding = 1) buffer Capture {
-    uint count; // it goes on rising when the buffer is full, which is how the CPU finds out
+    uint count; // more than the buffer holds if some were lost
     layout(offset = 32) Captured fragments[];
 };
 
@@ -21,9 +24,11 @@ void capture(Surface surface, bool is_there) {
     if (is_there && surface.base.a > 0.0 && samples != 0) {
         uint index = atomicAdd(count, 1);
         if (index < fragments.length()) {
-            uint flags = samples | (push.single_sided && !gl_FrontFacing ? CULLED : 0);
+            uint flags = samples | (push.single_sided && !gl_FrontFacing ? CULLED : 0) | (ALPHA == KEEP_ALPHA ? BLENDED : 0);
             uint pixel = uint(gl_FragCoord.y) << 16 | uint(gl_FragCoord.x);
             fragments[index] = Captured(pack_layer(surface, flags), pixel, depth, depth_slope);
+        } else {
+            atomicMin(count, fragments.length() + 1);
         }
     }
 }

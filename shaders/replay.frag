@@ -48,6 +48,7 @@ void main() {
         at = next_layer(layer);
         is_layer = at.y > 0;
         // Neighbours leave together. Mesa 22 spoils the sums of a pixel that leaves before the others.
+        // Helpers vote too on lavapipe, which core Vulkan does not promise.
     } while (subgroupAny(rest > 0.0 && is_layer));
 
     pixel = vec4(color, 1.0 - rest) + u.background * rest;

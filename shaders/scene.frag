@@ -1,6 +1,6 @@
 #version 460
 // Every look and technique. Each variant reads the mask and takes its derivatives, then cuts, then
-// shades with explicit gradients.
+// shades with explicit gradients. READ_FIRST is the one exception.
 //
 // Macros choose what must differ in the SPIR-V itself:
 //   OPAQUE, DISCARD, DEMOTE, COVERAGE, BLEND   how a fragment goes; OPAQUE is the control

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 const CELL: u32 = 8;
 
 /// A layer's link has 13 bits for a column and 13 for a row.
-const LONGEST_SIDE: u32 = 1 << 13;
+pub const LONGEST_SIDE: u32 = 1 << 13;
 
 /// Vulkan's standard sample locations for four samples, from the middle of the pixel.
 const FOUR_SAMPLES: [Vec2; 4] = [vec2(-0.125, -0.375), vec2(0.375, -0.125), vec2(-0.375, 0.125), vec2(0.125, 0.375)];
@@ -31,7 +31,7 @@ pub struct Layer {
 
 const SAMPLES: u32 = 0xF;
 const CULLED: u32 = 0x10;
-const LINK_SHIFT: u32 = 6;
+const BLENDED: u32 = 0x40;
 
 /// A fragment and where it fell. `Captured` in shaders/capture.glsl is its twin.
 #[repr(C)]
@@ -79,7 +79,9 @@ impl Stacks {
             let mut stacked = Vec::with_capacity(row.len());
             for pixel in row.chunk_by(|a, b| a.0 == b.0) {
                 let here = pixel.iter().map(|&(_, index)| &fragments[index as usize]);
-                stack(here, rules, queues, |layer| stacked.push((u32::from(pixel[0].0), layer)));
+                stack(here, rules, queues, |layer| {
+                    stacked.push((u32::from(pixel[0].0), Layer { flags: layer.flags & !BLENDED, ..layer }))
+                });
             }
             stacked
         });
@@ -96,8 +98,7 @@ impl Stacks {
                 let mut index = (y * frame.x + x) as usize;
                 if let Some((_, upper)) = above.filter(|&(column, _)| column == x) {
                     index = layers.len();
-                    layers[upper].flags |=
-                        ((index as u32 / frame.x * LONGEST_SIDE) + index as u32 % frame.x) << LINK_SHIFT;
+                    layers[upper].link_to(index as u32 % frame.x, index as u32 / frame.x);
                     layers.push(layer);
                 }
                 layers[index] = layer;
@@ -131,6 +132,10 @@ impl Lasting {
 }
 
 impl Layer {
+    fn link_to(&mut self, column: u32, row: u32) {
+        self.flags |= column << 6 | row << 19;
+    }
+
     /// How far either side of `n` its samples go.
     fn spread(&self, rules: Rules) -> f32 {
         if rules.softness > 0.0 { self.change.to_f32().clamp(1e-6, rules.softness) / 2.0 } else { 0.0 }
@@ -154,14 +159,16 @@ fn stack<'a>(
     for (sample, (queue, &offset)) in queues.iter_mut().zip(samples).enumerate() {
         let covering = fragments.clone().filter(|it| it.layer.flags & 1 << sample != 0);
         queue.extend(covering.map(|it| (it.depth + it.depth_slope.dot(offset), it)));
-        // At one depth, a decal lies over its wall. Otherwise the first drawn wins, as in a depth test.
-        let is_opaque = |it: &Captured| it.layer.base[3] == u8::MAX && !rules.translucent;
-        queue.sort_by(|a, b| b.0.total_cmp(&a.0).then(is_opaque(a.1).cmp(&is_opaque(b.1))));
+        // At one depth, as when drawn: the last blended surface, and of the others the first. This
+        // relies on a pixel's fragments being captured in their triangles' order, as lavapipe's are.
+        let rank =
+            |it: &Captured| (it.layer.flags & BLENDED != 0 || rules.translucent).then_some(std::ptr::from_ref(it));
+        queue.sort_by(|a, b| b.0.total_cmp(&a.0).then(rank(b.1).cmp(&rank(a.1))));
         let (mut covered_until, mut covered_when_whole) = (f32::MIN, false);
         queue.retain(|(_, it)| {
             let (n, spread, culled) = (it.layer.n, it.layer.spread(rules), it.layer.flags & CULLED != 0);
             let shows = n + spread > covered_until || !(culled || covered_when_whole);
-            if is_opaque(it) {
+            if it.layer.base[3] == u8::MAX && !rules.translucent {
                 covered_until = covered_until.max(n - spread);
                 covered_when_whole |= !culled;
             }

@@ -85,7 +85,8 @@ impl Fullscreen {
     /// Draws in a pass of its own over `area` of `target`, which is loaded or cleared to zero.
     ///
     /// # Safety
-    /// `commands` is recording, outside a pass, and `target` is ready to be drawn into.
+    /// `commands` is recording, outside a pass, and `target` is ready to be drawn into. It holds
+    /// `area`, which holds the quad's.
     pub unsafe fn pass(
         &self,
         commands: vk::CommandBuffer,

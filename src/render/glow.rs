@@ -63,8 +63,8 @@ pub fn plan(
         [corner, corner + UVec2::new(extent.width, extent.height)]
     });
     let drawn = cells.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or(framing.bounds(shot));
-    // One bit of alpha cannot show the halo, which is always under half opaque, so it is left out.
-    let lit = if shot.one_bit_alpha && spec.see_through { drawn } else { reach(framing, drawn) };
+    // The halo alone is always under half opaque, so one bit of alpha cannot show it.
+    let lit = if shot.one_bit_alpha && shot.background[3] == 0 { drawn } else { reach(framing, drawn) };
     // Each pass draws only what is not zero and is read by the next. Enlarging reads one pixel beyond.
     let [hot, shown] = [drawn, lit].map(|[low, high]| {
         let end = (high + 2 * reduction - 1) / reduction;
@@ -73,31 +73,37 @@ pub fn plan(
     let widened = [0, 1].map(|corner| shown[corner].with_y(hot[corner].y));
 
     let constants = [reduction, if spec.heat == Heat::InAlpha { 3 } else { 0 }];
-    let mut quad =
-        |fragment, format, over, source: &mut Texture, from: vk::Extent2D, [low, high]: [UVec2; 2]| -> Result<Quad> {
-            let push = Push {
-                color: unit_color(shot.style.edge_color).truncate(),
-                amount: shot.style.glow,
-                texel: Vec2::new(from.width as f32, from.height as f32).recip(),
-                sigma: sigma(framing) / reduction as f32,
-            };
-            let sampling = Sampling { mips: false, ..Sampling::CLAMPED };
-            // SAFETY: every variant of glow.frag reads one texture and writes one colour.
-            let pipeline = unsafe { bindings.fullscreen.pipeline(fragment, constants, format, over) }?;
-            let area = rectangle(low, (high - low).max(UVec2::ONE));
-            Ok(Quad {
-                pipeline,
-                source: Some(source.set(bindings, sampling)?),
-                push: bytemuck::bytes_of(&push).to_vec(),
-                area,
-            })
+    let mut quad = |fragment,
+                    constants,
+                    format,
+                    over,
+                    source: &mut Texture,
+                    from: vk::Extent2D,
+                    [low, high]: [UVec2; 2]|
+     -> Result<Quad> {
+        let push = Push {
+            color: unit_color(shot.style.edge_color).truncate(),
+            amount: shot.style.glow,
+            texel: Vec2::new(from.width as f32, from.height as f32).recip(),
+            sigma: sigma(framing) / reduction as f32,
         };
+        let sampling = Sampling { mips: false, ..Sampling::CLAMPED };
+        // SAFETY: every variant of glow.frag reads one texture and writes one colour.
+        let pipeline = unsafe { bindings.fullscreen.pipeline(fragment, constants, format, over) }?;
+        let area = rectangle(low, (high - low).max(UVec2::ONE));
+        Ok(Quad {
+            pipeline,
+            source: Some(source.set(bindings, sampling)?),
+            push: bytemuck::bytes_of(&push).to_vec(),
+            area,
+        })
+    };
     let small = spec.glow_extent();
     Ok(Some([
-        quad(shaders::GLOW_FRAG_REDUCE, BLUR_FORMAT, false, &mut heat.resolved, spec.extent, hot)?,
-        quad(shaders::GLOW_FRAG_ACROSS, BLUR_FORMAT, false, reduced, small, widened)?,
-        quad(shaders::GLOW_FRAG_DOWN, spec.format, false, across, small, shown)?,
-        quad(shaders::GLOW_FRAG_APPLY, spec.format, true, down, small, lit)?,
+        quad(shaders::GLOW_FRAG_REDUCE, constants, BLUR_FORMAT, false, &mut heat.resolved, spec.extent, hot)?,
+        quad(shaders::GLOW_FRAG_ACROSS, [0; 2], BLUR_FORMAT, false, reduced, small, widened)?,
+        quad(shaders::GLOW_FRAG_DOWN, [0; 2], spec.format, false, across, small, shown)?,
+        quad(shaders::GLOW_FRAG_APPLY, constants, spec.format, true, down, small, lit)?,
     ]))
 }
 

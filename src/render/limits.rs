@@ -38,6 +38,13 @@ pub fn check_device(
             shot.size[0], shot.size[1]
         )));
     }
+    // Mip levels are drawn, so a texture too must fit in a framebuffer.
+    let images = shot.scene.mesh.images.iter().flat_map(|image| [image.width(), image.height()]);
+    if let Some(longest) = images.chain(recipe.size).find(|&length| length > side) {
+        return Err(Error::Invalid(format!(
+            "an image is {longest} pixels long, and the limit of {name} is {side} a side"
+        )));
+    }
     let counts = sample_counts(adapter);
     if !counts.contains(&shot.msaa) {
         return Err(Error::Unsupported(format!("--msaa is {}, and {name} offers only {counts:?}", shot.msaa)));

@@ -22,7 +22,7 @@ pub struct Report {
     /// The technique really used: never [`Technique::Auto`].
     pub technique: Technique,
     /// Whether it was replayed from captured fragments, as [`Shot::in_a_film`] allows. The
-    /// technique is then the one whose picture that gives.
+    /// technique is then [`Technique::Discard`], and the time leaves out the one capture.
     pub replayed: bool,
     /// What [`Technique::Cells`] left out.
     pub shortcuts: Vec<Shortcut>,
@@ -225,8 +225,9 @@ impl Renderer {
             if job.read_back { Some(*readback_buffer(&mut slot.readback, device, &read)?.handle) } else { None };
         let (stage, counters) = (&self.stage, job.count.then_some(&slot.counters));
         let targets = &stage.targets[&plan.target];
-        // SAFETY: `begin` waited for this slot's last use, and the plan is fresh. All that it uses
-        // belongs to `self`, which waits for idle before it replaces or drops any of it.
+        // SAFETY: `begin` waited for this slot's last use, the plan is fresh, and a crop lies
+        // inside its frame. All that the plan uses belongs to `self`, which waits for idle before
+        // it replaces or drops any of it.
         unsafe {
             slot.timer.time(commands, || {
                 stage.record(commands, &plan, counters);

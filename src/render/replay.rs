@@ -18,7 +18,7 @@ use super::uniforms::{INSIDE_SHADE, Push, SOFTEST};
 use super::variant::{Fragment, Merge, SCISSORS, Variant};
 use super::{Shot, Technique, View};
 use crate::Result;
-use crate::field::stacks::{Captured, Lasting, Rules, Stacks};
+use crate::field::stacks::{Captured, LONGEST_SIDE, Lasting, Rules, Stacks};
 use crate::scene::mesh::Sampling;
 use crate::vulkan::{Access, Buffer, Device, Frame, Image};
 
@@ -49,6 +49,7 @@ pub fn is_wanted(shot: &Shot) -> bool {
     shot.in_a_film
         && matches!((shot.technique, shot.view, shot.msaa), (Technique::Auto, View::Shaded, 1 | 4))
         && is_sorted
+        && shot.size.iter().all(|&side| side < LONGEST_SIDE)
         && pixels < MOST_CAPTURED_BYTES / size_of::<Captured>()
 }
 
@@ -71,11 +72,12 @@ impl Drawing<'_> {
         for part in &mesh.parts {
             let variant = self.variant(&mesh.materials[part.material]);
             let (constants, cull) = (variant.constants.uncut(true), vk::CullModeFlags::NONE);
+            // Like the heat map, it takes every fragment whatever its depth.
             let (fragment, merge) = (Fragment::Capture, Merge::Count);
             draws.push(self.draw(part, Variant { fragment, soft: false, merge, cull, constants, ..variant })?);
         }
 
-        // Pages that are never written cost nothing.
+        // On lavapipe, only the pages that are written take memory.
         let usage = vk::BufferUsageFlags::STORAGE_BUFFER;
         let mut buffer = Buffer::new(device, "captured", MOST_CAPTURED_BYTES, usage, MemoryLocation::GpuToCpu)?;
         buffer.mapped()[..size_of::<Captured>()].fill(0);

@@ -47,16 +47,17 @@ impl Texture {
     pub fn upload(bindings: &mut Bindings, name: &str, texels: Texels) -> Result<Self> {
         let (Texels { size: size @ [width, height, depth], format, bytes, mips }, device) =
             (texels, &bindings.device.clone());
-        let (texel_bytes, needs) = match format {
-            vk::Format::R8_UNORM => (1, MIPPED),
-            vk::Format::R16_UNORM => (2, MIPPED),
-            vk::Format::R8G8B8A8_UNORM | vk::Format::R8G8B8A8_SRGB | vk::Format::R32_SFLOAT => (4, MIPPED),
-            vk::Format::R32G32B32A32_UINT => (16, Can::SAMPLED_IMAGE),
+        let texel_bytes = match format {
+            vk::Format::R8_UNORM => 1,
+            vk::Format::R16_UNORM => 2,
+            vk::Format::R8G8B8A8_UNORM | vk::Format::R8G8B8A8_SRGB | vk::Format::R32_SFLOAT => 4,
+            vk::Format::R32G32B32A32_UINT => 16,
             other => unreachable!("no texture is {other:?}"),
         };
         assert!(bytes.len() >= UVec3::from(size).as_usizevec3().element_product() * texel_bytes);
-        if !device.supports(format, needs) {
-            return Err(Error::Unsupported(format!("{} cannot filter {format:?} textures", device.adapter.name)));
+        // Vulkan promises what we need of every format here but R16_UNORM and R32_SFLOAT.
+        if format != vk::Format::R32G32B32A32_UINT && !device.supports(format, MIPPED) {
+            return Err(Error::Unsupported(format!("{} cannot filter or draw {format:?}", device.adapter.name)));
         }
         let (extent, levels) =
             (vk::Extent3D { width, height, depth }, if mips && depth == 1 { width.max(height).ilog2() + 1 } else { 1 });

@@ -125,6 +125,16 @@ fn a_transparent_gif_has_no_ghosts_and_no_halo() {
 }
 
 #[test]
+fn a_gif_keeps_its_halo_on_a_background_that_is_mostly_opaque() {
+    let folder = folder();
+    folder.save("block.png", RgbaImage::from_pixel(64, 64, image::Rgba([0, 0, 255, 255])));
+    folder.render("block.png --pad 16 --glow 4 --background '#000000c8' --frames 7 -o out.gif");
+    let frames = play(&folder, "out.gif");
+    let margin = frames.iter().flat_map(|frame| (0..96).map(|y| frame.buffer()[(14, y)][0]));
+    assert!(margin.max() > Some(40));
+}
+
+#[test]
 fn an_opaque_gif_shows_every_frame_closely_and_ends_on_its_exact_background() {
     let folder = folder();
     folder.render("--size 96x64 --frames 8 --background '#fdf6e3' -o out.gif");

@@ -198,6 +198,28 @@ fn each_material_has_its_own_colour_and_alpha_mode() {
 }
 
 #[test]
+fn a_decal_lies_over_its_wall_and_over_an_earlier_decal_in_a_film_as_in_a_still() {
+    let blended = |color| {
+        let mut material = unlit(color);
+        material["alphaMode"] = json!("BLEND");
+        material
+    };
+    let flag = blended(json!({"baseColorTexture": {"index": 0}}));
+    let black = |alpha| json!({"baseColorFactor": [0, 0, 0, alpha]});
+    let square = |material| json!({"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "indices": 2, "material": material});
+    for under in [unlit(black(1.0)), blended(black(0.999))] {
+        let both = Gltf::square().with("/materials", json!([under, flag]));
+        let scene = both.with("/meshes/0/primitives", json!([square(0), square(1)])).load().unwrap();
+        let shots = [false, true].map(|in_a_film| {
+            let mut shot = from_the_front(scene.clone());
+            shot.in_a_film = in_a_film;
+            shot
+        });
+        assert_eq!(draw_each(&shots).iter().map(quarters).collect::<Vec<_>>(), ["RGBK"; 2]);
+    }
+}
+
+#[test]
 fn colour_is_worked_out_in_linear_light_and_lighting_shows_the_shape() {
     let dimmed = Gltf::square().with(&format!("{COLOR}/baseColorFactor"), json!([0.5, 0.5, 0.5, 1]));
     let roof = obj("v 0 1 1\nv 0 -1 1\nv -1 -1 0\nv -1 1 0\nv 1 -1 0\nv 1 1 0\nf 1 4 3 2\nf 1 2 5 6\n", "");
