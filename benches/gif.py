@@ -30,7 +30,7 @@ def psnr(gif: Path, frames: list[Path]) -> float:
         wanted = np.asarray(Image.open(path), float)
         error = (np.asarray(shown.convert("RGBA"), float) - wanted)[wanted[..., 3] >= 128][:, :3]
         squares, count = squares + float((error**2).sum()), count + error.size
-    return float(10 * np.log10(255**2 * count / squares))
+    return float(10 * np.log10(255**2 * count / max(squares, 1.0)))
 
 
 def compare(program: Path, name: str, options: list[str]) -> str:

@@ -1,5 +1,5 @@
 #version 460
-// PREPASS: for either pass of that technique. DEPTH: for its first, which needs no normal.
+// PREPASS: for either pass of that technique. DEPTH: for its first, which passes no normal on.
 // CELLS: each instance draws through a scissor rectangle of its own.
 #ifdef CELLS
 #extension GL_ARB_shader_viewport_layer_array : require
@@ -9,13 +9,13 @@
 layout(location = 0) in vec3 in_position;
 layout(location = 1) in vec2 in_uv;
 layout(location = 2) in vec4 in_color;
+layout(location = 3) in vec3 in_normal;
 
 layout(location = 0) out vec3 position;
 layout(location = 1) out vec2 uv;
 layout(location = 2) out vec4 color;
 
 #ifndef DEPTH
-layout(location = 3) in vec3 in_normal;
 layout(location = 3) out vec3 normal;
 #endif
 
@@ -38,5 +38,7 @@ void main() {
     float layer = float(abs(u.last_layer - turn));
     gl_Position = u.view_projection * vec4(in_position + u.layer_step * layer, 1.0);
     // Seen along an axis, the copies' walls lie in one plane. A nudge lets the nearer copy win.
-    gl_Position.z *= 1.0 - 2e-5 * layer;
+    // So do the two faces of a leaf or a cape, once backs are drawn. There the one that faces us wins.
+    bool faces_away = dot(in_normal, u.eye - in_position) < 0.0;
+    gl_Position.z *= 1.0 - 2e-5 * layer - (faces_away ? 1e-4 : 0.0);
 }

@@ -4,8 +4,10 @@ mod gif_file;
 mod output;
 mod palette;
 mod png_file;
+mod quantise;
 mod sequence;
 
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
@@ -17,7 +19,7 @@ pub use png_file::write_png;
 use sequence::Sequence;
 
 use crate::settings::{Motion, Settings, Usage};
-use crate::{Moment, Rendered, Renderer, Report, Shot};
+use crate::{Moment, Rendered, Renderer, Report, Scene, Shot};
 
 /// Capturing a scene costs about as much as drawing it this often.
 const FEWEST_TO_REPLAY: usize = 6;
@@ -114,7 +116,7 @@ impl Export {
         shot.in_a_film = count >= FEWEST_TO_REPLAY;
         let mut palette = None;
         if matches!(format, Format::Gif(_)) {
-            shot.one_bit_alpha = true;
+            shot.one_bit_alpha = !is_a_haze(&shot.scene);
             shot.crop_to_subject();
             palette = Some(palette::Palette::of_film(renderer, &shot, &film.moments)?);
         }
@@ -150,6 +152,13 @@ impl Export {
         };
         Ok(Written { path, contents, reports })
     }
+}
+
+/// Whether it is a sprite, such as smoke, of which a GIF shows mostly translucent pixels. The quick
+/// way to draw for one bit of alpha would cost those some of their colour's precision.
+fn is_a_haze(scene: &Scene) -> bool {
+    let count = |alphas: RangeInclusive<u8>| scene.mesh.images[0].pixels().filter(|it| alphas.contains(&it[3])).count();
+    scene.sprite_size().is_some() && count(128..=239) > count(240..=255)
 }
 
 enum Stop {

@@ -202,12 +202,8 @@ impl Variant {
     }
 
     fn build(&self, layout: &Owned<vk::PipelineLayout>, target: &TargetSpec) -> Result<Owned<vk::Pipeline>> {
-        let (attributes_read, has_color) = match self.fragment {
-            Fragment::DepthOnly => (3, false),
-            Fragment::Capture => (4, false),
-            Fragment::Replay => (0, true),
-            _ => (4, true),
-        };
+        let has_vertices = self.fragment != Fragment::Replay;
+        let has_color = !matches!(self.fragment, Fragment::DepthOnly | Fragment::Capture);
         let attribute = |location, format, offset| vk::VertexInputAttributeDescription {
             location,
             binding: 0,
@@ -235,7 +231,7 @@ impl Variant {
             specialization: specialization(&constants),
             vertex_input: vk::PipelineVertexInputStateCreateInfo::default()
                 .vertex_binding_descriptions(&buffers)
-                .vertex_attribute_descriptions(&attributes[..attributes_read]),
+                .vertex_attribute_descriptions(if has_vertices { &attributes } else { &[] }),
             viewports: if self.cells { SCISSORS as u32 } else { 1 },
             cull_mode: self.cull,
             multisample: vk::PipelineMultisampleStateCreateInfo::default()

@@ -135,6 +135,16 @@ fn a_gif_keeps_its_halo_on_a_background_that_is_mostly_opaque() {
 }
 
 #[test]
+fn a_gif_of_a_film_with_few_colours_is_exact_in_every_frame() {
+    let folder = folder();
+    folder.save("grey.png", image::GrayImage::from_fn(200, 150, |x, y| image::Luma([(40 + x / 2 + y % 7) as u8])));
+    folder.render("grey.png --look whiteout --background black --frames 30 -o out.gif");
+    folder.render("grey.png --look whiteout --background black --frames 30 -o out.apng");
+    let [gif, png] = ["out.gif", "out.apng"].map(|name| play(&folder, name));
+    assert!(gif.len() == 30 && gif.iter().zip(png).all(|(gif, png)| gif.buffer() == png.buffer()));
+}
+
+#[test]
 fn an_opaque_gif_shows_every_frame_closely_and_ends_on_its_exact_background() {
     let folder = folder();
     folder.render("--size 96x64 --frames 8 --background '#fdf6e3' -o out.gif");

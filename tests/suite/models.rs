@@ -220,6 +220,21 @@ fn a_decal_lies_over_its_wall_and_over_an_earlier_decal_in_a_film_as_in_a_still(
 }
 
 #[test]
+fn of_two_faces_back_to_back_the_one_that_faces_the_camera_shows() {
+    let faces = ["usemtl front\nf 1//1 2//1 3//1 4//1\n", "usemtl back\nf 3//2 2//2 1//2 4//2\n"];
+    for [first, second] in [faces, [faces[1], faces[0]]] {
+        let text = format!("mtllib a.mtl\n{OBJ_SQUARE}vn 0 0 -1\n{first}{second}");
+        let mut shot = from_the_front(obj(&text, "newmtl front\nKd 1 0 0\nnewmtl back\nKd 0 1 0\n"));
+        (shot.camera.eye, shot.msaa, shot.moment) = (Vec3::new(9.0, 5.0, 20.0), 4, Moment::Threshold(1e-5));
+        let mut film = shot.clone();
+        film.in_a_film = true;
+        for image in draw_each(&[shot, film]) {
+            assert!(image.pixels().any(|pixel| pixel[0] > 100) && image.pixels().all(|pixel| pixel[1] < 9));
+        }
+    }
+}
+
+#[test]
 fn colour_is_worked_out_in_linear_light_and_lighting_shows_the_shape() {
     let dimmed = Gltf::square().with(&format!("{COLOR}/baseColorFactor"), json!([0.5, 0.5, 0.5, 1]));
     let roof = obj("v 0 1 1\nv 0 -1 1\nv -1 -1 0\nv -1 1 0\nv 1 -1 0\nv 1 1 0\nf 1 4 3 2\nf 1 2 5 6\n", "");
