@@ -67,6 +67,7 @@ def main() -> None:
     stills = ["", "--glow 0", "--msaa 1", "--look whiteout", "--look rim", "256.png", "2590.png", "8192.png"]
     stills += ["256.png --noise 8192.png --noise-channel a", "100k-triangles.glb", "1m-triangles.glb"]
     films = ["-o a.gif", "-o a.apng", "-o frames/%03d.png", "--sheet 8 -o a.png", "--duration 20 -o a.gif"]
+    films += ["--technique discard -o a.gif", "2590.png -o a.gif", "1m-triangles.glb -o a.gif"]
     print("| `dissolve render` | seconds | peak MB |\n| --- | --- | --- |")
     with tempfile.TemporaryDirectory() as scratch:
         # In a process of its own, since a child's peak memory starts from its parent's.

@@ -61,7 +61,7 @@ def main() -> None:
             Image.open(ROOT / f"assets/{name}.png").resize((side, side)).save(path)
             return path
 
-        sides = [(256, 256), (1024, 1024), (512, 256)]
+        sides = [(256, 256), (1024, 1024), (512, 256), (256, 1024)]
         pairs = [(args.base or texture("base", b), args.noise or texture("noise", n)) for b, n in sides]
         pairs = pairs[:1] if args.base or args.noise else pairs
         for base, noise in pairs:

@@ -58,8 +58,10 @@ def main() -> None:
     shield, knot, tile = (str(ROOT / "assets" / name) for name in ("shield.png", "knot.obj", "base.png"))
     cases = [(Path(file).name, [file]) for file in sys.argv[1:]] or [
         ("cube", []),
+        ("cube, whiteout", ["--look", "whiteout"]),
         ("model", [knot]),
         ("opaque sprite", [tile]),
+        ("sprite", [shield, "--size", "64x64"]),
         ("sprite", [shield]),
         ("sprite", [shield, "--size", "1024x1024"]),
     ]

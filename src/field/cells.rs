@@ -1,4 +1,4 @@
-//! Cells: squares of the screen, each with bounds on the field and the depth of one face there.
+//! Cells: small rectangles of the screen, each with bounds on the field and the depth of one face there.
 //!
 //! The bounds depend on the camera and not on the threshold. For each threshold they say which
 //! cells of which faces can show anything, and those are drawn as the face's own two triangles
@@ -11,6 +11,7 @@ use glam::{DVec2, Mat4, UVec2, Vec3};
 use rayon::prelude::*;
 
 use super::projection::Projection;
+use super::sheet::{Sheet, shield_the_backs};
 use super::{Extremes, SweepRamp};
 use crate::scene::cube::Face;
 
@@ -43,25 +44,15 @@ pub struct Savings {
     pub base_magnified: bool,
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Cell {
-    pub field: [f32; 2],
-    /// The furthest and the nearest. Greater is nearer.
-    pub depth: [f32; 2],
-    /// Whether the face fills the whole cell.
-    pub filled: bool,
-    /// A bit for each of the face's two triangles that reaches into it.
-    pub triangles: u8,
-    pub savings: Savings,
-}
+impl Savings {
+    /// A byte that is never 0, so that a row of them can be worked out many at a time.
+    pub(super) fn bits(self) -> u8 {
+        0x80 | u8::from(self.intact) | u8::from(self.mask_magnified) << 1 | u8::from(self.base_magnified) << 2
+    }
 
-/// One face of one layer, as it lies on the screen.
-pub struct Sheet {
-    pub face: u32,
-    pub front: bool,
-    pub(super) columns: Range<u32>,
-    pub(super) rows: Range<u32>,
-    pub(super) cells: Vec<Option<Cell>>,
+    fn from_bits(bits: u8) -> Self {
+        Self { intact: bits & 1 != 0, mask_magnified: bits & 2 != 0, base_magnified: bits & 4 != 0 }
+    }
 }
 
 /// Cells to draw, in pixels.
@@ -91,7 +82,7 @@ impl Run {
 /// Every layer's sheets, front faces first.
 pub struct Cells {
     frame: UVec2,
-    side: u32,
+    cell: UVec2,
     pub layers: Vec<Vec<Sheet>>,
 }
 
@@ -108,62 +99,90 @@ impl Cells {
         let pixels = f64::from(frame.element_product()) * shifts.len() as f64;
         let least = if textures.costly && shifts.len() == 1 { 8 } else { 16 };
         let side = ((pixels / 250_000.0).sqrt() as u32).next_power_of_two().max(least);
+        // Narrower cells end a rectangle more exactly. With one layer that pays for their number.
+        let cell = UVec2::new(if shifts.len() == 1 { side / 2 } else { side }, side);
         let layer = |&shift: &Vec3| {
             let sheet =
-                |(index, face)| Projection::new(face, view_projection, shift, frame).sheet(index, side, textures);
+                |(index, face)| Projection::new(face, view_projection, shift, frame).sheet(index, cell, textures);
             let mut sheets: Vec<_> = (0..).zip(faces).map(sheet).collect();
             sheets.sort_by_key(|sheet| !sheet.front);
+            shield_the_backs(&mut sheets);
             sheets
         };
-        Self { frame, side, layers: shifts.par_iter().map(layer).collect() }
+        Self { frame, cell, layers: shifts.par_iter().map(layer).collect() }
     }
 
-    /// For each cell of the frame, the depth behind which an intact face hides everything.
-    pub fn horizon(&self, cut: Cut) -> Vec<f32> {
-        let mut horizon = vec![0.0_f32; (self.columns() * self.frame.y.div_ceil(self.side)) as usize];
-        for sheet in self.layers.iter().flatten() {
+    /// For each cell of the frame, the depth behind which an intact face of any layer hides everything.
+    fn horizon(&self, cut: Cut) -> Vec<f32> {
+        let mut horizon = vec![0.0_f32; (self.columns() * self.frame.y.div_ceil(self.cell.y)) as usize];
+        // Within one layer the shields say it all.
+        for sheet in self.layers.iter().flatten().filter(|_| self.layers.len() > 1) {
             for (row, cells) in sheet.rows() {
                 let depths = &mut horizon[(row * self.columns() + sheet.columns.start) as usize..];
-                for (cell, depth) in cells.iter().zip(depths) {
-                    if let Some(cell) = cell.as_ref().filter(|cell| cell.filled && cell.field[0] >= cut.intact_from) {
-                        *depth = depth.max(cell.depth[0]);
-                    }
+                for ((&lowest, &from), depth) in
+                    sheet.lowest[cells.clone()].iter().zip(&sheet.covers_from[cells]).zip(depths)
+                {
+                    *depth = depth.max(if lowest >= cut.intact_from { from } else { 0.0 });
                 }
             }
         }
         horizon
     }
 
+    /// The cells that can show at this cut. Unless the faces are `opaque`, none hides another.
+    pub fn showing(&self, cut: Cut, opaque: bool) -> Showing<'_> {
+        let hides = Cut { intact_from: if opaque { cut.intact_from } else { f32::INFINITY }, ..cut };
+        Showing { cells: self, cut, hides_from: hides.intact_from, horizon: self.horizon(hides) }
+    }
+
+    fn columns(&self) -> u32 {
+        self.frame.x.div_ceil(self.cell.x)
+    }
+}
+
+/// The cells at one threshold.
+pub struct Showing<'a> {
+    cells: &'a Cells,
+    cut: Cut,
+    hides_from: f32,
+    horizon: Vec<f32>,
+}
+
+impl Showing<'_> {
+    /// Whether any cell is hidden by another.
+    pub fn hides_any(&self) -> bool {
+        let shields = self.cells.layers.iter().flatten().filter(|sheet| !sheet.front).flat_map(|sheet| &sheet.shield);
+        self.horizon.iter().any(|&depth| depth > 0.0) || shields.into_iter().any(|&shield| shield >= self.hides_from)
+    }
+
     /// The cells of `sheet` that can show, joined into rectangles and grouped by what they need.
     /// Only the `wanted` savings are told apart, since each kind splits the rectangles further.
-    pub fn runs(&self, sheet: &Sheet, cut: Cut, horizon: Option<&[f32]>, wanted: Savings) -> Vec<Run> {
+    pub fn runs(&self, sheet: &Sheet, wanted: Savings) -> Vec<Run> {
+        let (frame, cell, cut) = (self.cells.frame, self.cells.cell, self.cut);
         let mut runs: Vec<Run> = Vec::new();
         let (mut above, mut open) = (Vec::<usize>::new(), Vec::new());
-        let mut kinds = Vec::new();
+        let mut kinds = vec![0; sheet.columns.len()];
         for (row, cells) in sheet.rows() {
-            kinds.clear();
-            kinds.extend(sheet.columns.clone().zip(cells).map(|(column, cell)| {
-                let hidden = |cell: &Cell| {
-                    horizon.is_some_and(|depths| cell.depth[1] < depths[(row * self.columns() + column) as usize])
-                };
-                cell.filter(|cell| cell.field[1] >= cut.gone_below && !hidden(cell)).map(|cell| Savings {
-                    intact: wanted.intact && cell.field[0] >= cut.intact_from,
-                    mask_magnified: wanted.mask_magnified && cell.savings.mask_magnified,
-                    base_magnified: wanted.base_magnified && cell.savings.base_magnified,
-                })
-            }));
+            let horizon = &self.horizon[(row * self.cells.columns() + sheet.columns.start) as usize..][..kinds.len()];
+            let [lowest, highest, shield, nearest] = [&sheet.lowest, &sheet.highest, &sheet.shield, &sheet.nearest]
+                .map(|list| &list[cells.start..][..kinds.len()]);
+            let (savings, triangles) = (&sheet.savings[cells.start..][..kinds.len()], &sheet.triangles[cells]);
+            for i in 0..kinds.len() {
+                let shows = (highest[i] >= cut.gone_below) & (shield[i] < self.hides_from) & (nearest[i] >= horizon[i]);
+                kinds[i] = u8::from(shows) * ((savings[i] | u8::from(lowest[i] >= cut.intact_from)) & wanted.bits());
+            }
             let mut column = sheet.columns.start;
             for alike in kinds.chunk_by(|a, b| a == b) {
-                let corner = UVec2::new(column, row) * self.side;
+                let corner = UVec2::new(column, row) * cell;
                 column += alike.len() as u32;
-                let Some(savings) = alike[0] else { continue };
+                if alike[0] == 0 {
+                    continue;
+                }
                 // The diagonal is straight, so a row that crosses it has an end on each side.
                 let end = (column - sheet.columns.start) as usize;
-                let triangles = [cells[end - alike.len()], cells[end - 1]]
-                    .iter()
-                    .flatten()
-                    .fold(0, |all, cell| all | cell.triangles);
-                let size = (UVec2::new(column, row + 1) * self.side).min(self.frame) - corner;
+                let (savings, triangles) =
+                    (Savings::from_bits(alike[0]), triangles[end - alike.len()] | triangles[end - 1]);
+                let size = (UVec2::new(column, row + 1) * cell).min(frame) - corner;
                 let same = |run: &Run| (run.corner.x, run.size.x, run.savings) == (corner.x, size.x, savings);
                 if let Some(&index) = above.iter().find(|&&index| same(&runs[index])) {
                     runs[index].size.y += size.y;
@@ -179,15 +198,5 @@ impl Cells {
         }
         runs.sort_by_key(|run| (run.savings, run.triangles));
         runs
-    }
-
-    fn columns(&self) -> u32 {
-        self.frame.x.div_ceil(self.side)
-    }
-}
-
-impl Sheet {
-    fn rows(&self) -> impl Iterator<Item = (u32, &[Option<Cell>])> {
-        self.rows.clone().zip(self.cells.chunks(self.columns.len().max(1)))
     }
 }

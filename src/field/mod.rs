@@ -6,6 +6,7 @@ mod extremes;
 mod probes;
 mod projection;
 mod quantiles;
+mod sheet;
 pub mod stacks;
 mod sweep;
 mod values;

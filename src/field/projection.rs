@@ -1,9 +1,10 @@
-//! From a square of the screen back to a face: which texels it shows there, and at what depth.
+//! From a cell of the screen back to a face: which texels it shows there, and at what depth.
 
 use glam::{DMat3, DVec2, DVec3, DVec4, Mat4, UVec2, Vec3, Vec4Swizzles};
 use rayon::prelude::*;
 
-use super::cells::{Cell, Savings, Sheet, Textures};
+use super::cells::{Savings, Textures};
+use super::sheet::{Cell, Sheet};
 use crate::scene::cube::Face;
 
 /// The map between a face and the screen.
@@ -28,7 +29,7 @@ impl<'a> Projection<'a> {
         Self { face, frame, to_screen, to_face: to_screen.inverse(), depth: clip.map(|it| it.z).into() }
     }
 
-    pub fn sheet(&self, face: u32, side: u32, textures: &Textures) -> Sheet {
+    pub fn sheet(&self, face: u32, size: UVec2, textures: &Textures) -> Sheet {
         let corners = [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE].map(|uv| self.to_screen * uv.extend(1.0));
         // A face that passes behind the camera can reach anywhere on the screen.
         let (low, high) = if corners.iter().all(|it| it.z > 0.0) {
@@ -36,22 +37,23 @@ impl<'a> Projection<'a> {
         } else {
             (DVec2::ZERO, self.frame)
         };
-        let [first, end] = [low - 1.0, high + 1.0].map(|at| at.clamp(DVec2::ZERO, self.frame) / f64::from(side));
+        let [first, end] = [low - 1.0, high + 1.0].map(|at| at.clamp(DVec2::ZERO, self.frame) / size.as_dvec2());
         let (columns, rows) = (first.x as u32..end.x.ceil() as u32, first.y as u32..end.y.ceil() as u32);
         let cell = |index: u32| {
             let at =
                 UVec2::new(columns.start + index % columns.len() as u32, rows.start + index / columns.len() as u32);
-            self.cell((at * side).as_dvec2(), f64::from(side), textures)
+            self.cell((at * size).as_dvec2(), size.as_dvec2(), textures)
         };
-        let cells = (0..(columns.len() * rows.len()) as u32).into_par_iter().with_min_len(256).map(cell).collect();
-        Sheet { face, front: self.to_screen.determinant() > 0.0, columns, rows, cells }
+        let cells: Vec<_> =
+            (0..(columns.len() * rows.len()) as u32).into_par_iter().with_min_len(256).map(cell).collect();
+        Sheet::new(face, self.to_screen.determinant() > 0.0, columns, rows, &cells)
     }
 
-    /// The bounds in the square at `corner`, or `None` if the face shows nothing there.
-    fn cell(&self, corner: DVec2, side: f64, textures: &Textures) -> Option<Cell> {
-        // Samples lie inside the square. The margin covers the rasteriser's rounding of vertices.
+    /// The bounds in the cell at `corner`, or `None` if the face shows nothing there.
+    fn cell(&self, corner: DVec2, size: DVec2, textures: &Textures) -> Option<Cell> {
+        // Samples lie inside the cell. The margin covers the rasteriser's rounding of vertices.
         let corners = [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE]
-            .map(|it| self.to_face * (corner - 0.1 + it * (side + 0.2)).extend(1.0));
+            .map(|it| self.to_face * (corner - 0.1 + it * (size + 0.2)).extend(1.0));
         let edges = corners.map(|it| DVec4::new(it.x, it.y, it.z - it.x, it.z - it.y));
         if edges.into_iter().reduce(DVec4::max)?.min_element() < 0.0 {
             return None;

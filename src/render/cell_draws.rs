@@ -42,7 +42,7 @@ impl Drawing<'_> {
         let slack = 1e-4 + softness / 2.0;
         let cut = Cut { gone_below: self.threshold - slack, intact_from: self.threshold + slack };
         let overlaps = has_hidden_surfaces(shot, self.technique);
-        let horizon = overlaps.then(|| cells.horizon(cut));
+        let showing = cells.showing(cut, overlaps);
         // Mip filtering is free on a GPU, and a discard that is not taken is free on a CPU.
         let on_cpu = self.bindings.device.adapter.is_cpu();
         let no_mips = on_cpu && shot.filter == Filter::Linear;
@@ -65,7 +65,7 @@ impl Drawing<'_> {
         let mut draws = Vec::new();
         let mut used = Savings::default();
         for (turn, sheet) in sheets {
-            let mut runs = cells.runs(sheet, cut, horizon.as_deref(), wanted);
+            let mut runs = showing.runs(sheet, wanted);
             // Under MSAA, Mesa 22's scissor lets through some samples of the pixels just before it.
             // Drawing them twice is harmless, unless they are blended twice.
             if blended && shot.msaa > 1 {
@@ -86,7 +86,7 @@ impl Drawing<'_> {
         }
         let shortcuts = [
             (Shortcut::SkipGone, true),
-            (Shortcut::SkipHidden, horizon.is_some_and(|depths| depths.iter().any(|&depth| depth > 0.0))),
+            (Shortcut::SkipHidden, showing.hides_any()),
             (Shortcut::FrontFirst, !back_first && shot.scene.shape == Shape::Cube),
             (Shortcut::NoDepth, self.target.depth.is_none() && shot.scene.shape == Shape::Cube),
             (Shortcut::IntactWithoutDiscard, used.intact),

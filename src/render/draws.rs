@@ -3,12 +3,13 @@
 use ash::vk::{self, CullModeFlags as Cull};
 
 use super::bindings::Bindings;
+use super::constants::Constants;
 use super::plan::Draw;
 use super::subject::{MaskTexture, Subject, upload_indices};
 use super::targets::{Heat, TargetSpec};
 use super::technique::shades_after_discard;
 use super::uniforms::{INSIDE_SHADE, Push};
-use super::variant::{Constants, Fragment, Merge, Pipelines, Variant};
+use super::variant::{Fragment, Merge, Pipelines, Variant};
 use super::{Order, Shot, Technique, View};
 use crate::Result;
 use crate::scene::Shape;

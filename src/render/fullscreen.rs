@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use ash::vk;
 
+use super::constants::specialization;
 use super::framing::viewport;
-use super::variant::{OVER, REPLACE, specialization};
+use super::variant::{OVER, REPLACE};
 use crate::vulkan::{self, Device, Owned, PipelineDesc, SetLayout};
 use crate::{Result, shaders};
 

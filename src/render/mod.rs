@@ -6,6 +6,7 @@
 mod bindings;
 mod cached;
 mod cell_draws;
+mod constants;
 mod counters;
 mod draws;
 mod framing;

@@ -9,10 +9,10 @@ use gpu_allocator::MemoryLocation;
 
 use super::Shot;
 use super::bindings::Bindings;
+use super::constants::{Constants, specialization};
 use super::framing::Framing;
 use super::readback::HOST_READ;
 use super::subject::MaskTexture;
-use super::variant::{Constants, specialization};
 use crate::field::{PROBES, Probe, Quantiles, probe_solid, probe_sprite};
 use crate::scene::Shape;
 use crate::vulkan::{self, Access, Buffer, DescriptorSet, Frame, Owned};

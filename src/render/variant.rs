@@ -2,18 +2,14 @@
 
 use std::collections::HashMap;
 use std::mem::offset_of;
-use std::sync::LazyLock;
 
 use ash::vk;
 
 use super::bindings::Bindings;
+use super::constants::{Constants, specialization};
 use super::targets::{HEAT_FORMAT, Heat, TargetSpec};
 use super::uniforms::Push;
-use super::{Filter, Shot, View};
-use crate::effect::{Look, Mapping};
-use crate::field::{Recipe, SweepRamp};
-use crate::scene::Shape;
-use crate::scene::mesh::{Alpha, Material, Vertex};
+use crate::scene::mesh::Vertex;
 use crate::vulkan::{self, Owned, PipelineDesc};
 use crate::{Result, shaders};
 
@@ -46,109 +42,6 @@ pub enum Merge {
     Over,
     /// Brightens the pixel, whatever its depth.
     Count,
-}
-
-/// The specialization constants of the scene's shaders, in the order of their IDs.
-#[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash, bytemuck::Pod, bytemuck::Zeroable)]
-pub struct Constants {
-    mapping: u32,
-    sweep: u32,
-    snap: u32,
-    scaled: vk::Bool32,
-    look: u32,
-    alpha: u32,
-    model: vk::Bool32,
-    shaded: vk::Bool32,
-    uncut: vk::Bool32,
-    tinted: vk::Bool32,
-    edge_colored: vk::Bool32,
-    heat_in_alpha: vk::Bool32,
-    textured: vk::Bool32,
-    multisampled: vk::Bool32,
-    read_first: vk::Bool32,
-}
-
-impl Constants {
-    pub fn new(shot: &Shot, recipe: &Recipe) -> Self {
-        let shape = shot.scene.shape;
-        let sweep = SweepRamp::new(shot.mask.sweep, &shot.scene);
-        Self {
-            mapping: if recipe.is_volume() {
-                1
-            } else if recipe.mapping == Mapping::Solid {
-                2
-            } else {
-                0
-            },
-            sweep: u32::from(shot.mask.sweep.is_some()) + u32::from(sweep.radial),
-            snap: if shot.filter == Filter::Linear || shape == Shape::Model {
-                0
-            } else {
-                1 + u32::from(shape == Shape::Sprite)
-            },
-            scaled: (shot.mask.scale != recipe.scale).into(),
-            look: match (shot.view, shot.style.look) {
-                (View::Shaded, Look::Burn) => 0,
-                (View::Shaded, Look::Whiteout) => 1,
-                (View::Shaded, Look::Rim) => 2,
-                (View::Mask, _) => 3,
-                (View::Overdraw, _) => 4,
-            },
-            alpha: 0,
-            model: (shape == Shape::Model).into(),
-            shaded: (shot.shading > 0).into(),
-            uncut: vk::FALSE,
-            heat_in_alpha: vk::FALSE,
-            textured: vk::TRUE,
-            read_first: vk::FALSE,
-            multisampled: (shot.msaa > 1).into(),
-            tinted: (shot.style.tint.0 != [u8::MAX; 4]).into(),
-            edge_colored: (shot.style.edge_color.0 != [u8::MAX; 4]).into(),
-        }
-    }
-
-    pub fn with_material(self, material: &Material) -> Self {
-        let alpha = match material.alpha {
-            Alpha::Ignore => 0,
-            Alpha::CutOut(_) => 1,
-            Alpha::Blend => 2,
-        };
-        Self { alpha, textured: material.image.is_some().into(), ..self }
-    }
-
-    pub fn uncut(self, uncut: bool) -> Self {
-        Self { uncut: uncut.into(), ..self }
-    }
-
-    pub fn with_packed_mask(self) -> Self {
-        Self { mapping: 3, ..self }
-    }
-
-    pub fn reading_first(self, read_first: bool) -> Self {
-        Self { read_first: read_first.into(), ..self }
-    }
-
-    /// Only what the field depends on.
-    pub fn of_field(self) -> Self {
-        Self {
-            mapping: self.mapping,
-            sweep: self.sweep,
-            snap: self.snap,
-            scaled: self.scaled,
-            ..bytemuck::Zeroable::zeroed()
-        }
-    }
-}
-
-/// Specialization constants from a struct or array of 32-bit values, in the order of their IDs.
-pub fn specialization(constants: &impl bytemuck::Pod) -> vk::SpecializationInfo<'_> {
-    static ENTRIES: LazyLock<Vec<vk::SpecializationMapEntry>> = LazyLock::new(|| {
-        let entry = |constant_id| vk::SpecializationMapEntry { constant_id, offset: 4 * constant_id, size: 4 };
-        (0..size_of::<Constants>() as u32 / 4).map(entry).collect()
-    });
-    let data = bytemuck::bytes_of(constants);
-    vk::SpecializationInfo::default().map_entries(&ENTRIES[..data.len() / 4]).data(data)
 }
 
 /// All that one pipeline depends on, besides its targets.
@@ -224,7 +117,7 @@ impl Variant {
             Merge::Over => OVER,
             Merge::Count => blend(vk::BlendFactor::ONE, vk::BlendFactor::ONE_MINUS_SRC_COLOR),
         }; 2];
-        let constants = Constants { heat_in_alpha: (target.heat == Heat::InAlpha).into(), ..self.constants };
+        let constants = self.constants.with_heat_in_alpha(target.heat == Heat::InAlpha);
         let desc = PipelineDesc {
             vertex: self.vertex_shader(),
             fragment: self.fragment.spirv(self.soft, target.heat == Heat::Apart),

@@ -40,6 +40,18 @@ fn cells_agrees_where_the_layers_walls_are_clipped_and_lie_in_one_plane() {
 }
 
 #[test]
+fn cells_shows_the_back_faces_where_the_front_ones_are_too_near_to_be_drawn() {
+    with_renderer(|renderer| {
+        let mut shot = Shot::of(Scene::cube(Scene::default_base()));
+        (shot.size, shot.moment, shot.background) = ([200, 150], Moment::Progress(0.0), Rgba([0, 0, 255, 255]));
+        for eye in [Vec3::new(5.05, 1.0, 0.0), Vec3::new(5.06, 5.04, 1.0)] {
+            shot.camera.eye = eye;
+            assert_same_picture(renderer, &mut shot, Technique::Cells);
+        }
+    });
+}
+
+#[test]
 fn an_image_with_no_pixels_is_an_error() {
     with_renderer(|renderer| {
         let mut shot = ramp(Scene::cube);
