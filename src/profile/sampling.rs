@@ -9,6 +9,10 @@ use crate::Result;
 const SAMPLE_MS: f64 = 4.0;
 const MOST_REPEATS: u32 = 1024;
 
+/// The first frame after other work finds the caches cold. A sample of few repeats would bear more
+/// of that than one of many, so an untimed frame goes first, unless a frame is too long to notice.
+const LEAD_IN_BELOW_MS: f64 = 20.0;
+
 /// Unless the number of rounds is given, they go on for this long, within these bounds.
 const BUDGET_MS: f64 = 24_000.0;
 const FEWEST_ROUNDS: u32 = 9;
@@ -89,7 +93,10 @@ impl<Work> Sampler<Work> {
             self.random.shuffle(&mut order);
             let mut taken = Vec::new();
             for &index in &order {
-                let Series { work, repeats, .. } = &self.series[index];
+                let Series { work, repeats, gpu_ms, .. } = &self.series[index];
+                if gpu_ms[0] < LEAD_IN_BELOW_MS {
+                    spent_ms += watch.time(work, 1)?.wall_ms;
+                }
                 let sample = watch.time(work, *repeats)?;
                 let alone = if *repeats > 1 { Some(watch.time(work, 1)?) } else { None };
                 spent_ms += sample.wall_ms + alone.map_or(0.0, |it| it.wall_ms);
@@ -143,6 +150,29 @@ mod tests {
         }
     }
 
+    /// A frame takes half a millisecond more after another kind of frame.
+    struct Cached(f64);
+
+    impl Stopwatch<f64> for Cached {
+        fn time(&mut self, work: &f64, repeats: u32) -> Result<Sample> {
+            let cold_ms = if std::mem::replace(&mut self.0, *work) == *work { 0.0 } else { 0.5 };
+            let wall_ms = work * f64::from(repeats) + cold_ms;
+            Ok(Sample { gpu_ms: wall_ms / f64::from(repeats), wall_ms })
+        }
+    }
+
+    #[test]
+    fn a_cold_cache_is_charged_to_no_case_however_few_its_repeats() {
+        let (mut sampler, mut device) = (Sampler::new(1.0, 1), Cached(0.0));
+        for work in [0.25, 1.5, 3.0] {
+            sampler.add(work, &mut device).unwrap();
+        }
+        sampler.run(Some(5), &mut device, |_| ()).unwrap();
+        for series in sampler.series {
+            assert_eq!([series.gpu_ms, series.frame_ms], [[series.work; 5]; 2]);
+        }
+    }
+
     fn sampled(works: &[f64], rounds: Option<u32>, seed: u64, lost_after: u32) -> (Vec<Series<f64>>, Result<()>) {
         let mut device = Drifting { random: fastrand::Rng::with_seed(!seed), calls: 0, lost_after };
         let mut sampler = Sampler::new(1.0, seed);
@@ -192,7 +222,7 @@ mod tests {
 
     #[test]
     fn a_lost_device_leaves_the_complete_rounds_or_else_the_trials() {
-        for (lost_after, kept) in [(3 + 3 * 4 + 2, 4), (3 + 1, 1)] {
+        for (lost_after, kept) in [(3 + 2 * 3 * 4 + 2, 4), (3 + 1, 1)] {
             let (series, outcome) = sampled(&[10.0; 3], Some(9), 1, lost_after);
             assert!(matches!(outcome, Err(Error::DeviceLost)) && series.iter().all(|it| it.gpu_ms.len() == kept));
         }
