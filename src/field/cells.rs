@@ -29,8 +29,8 @@ pub struct Textures<'a> {
     pub footprint_margin: f64,
     /// Whether the field is read at the middle of the base's texels.
     pub snapped: bool,
-    /// Whether a fragment costs enough to pay for finer cells, and so more rectangles.
-    pub costly: bool,
+    /// Whether finer cells would spare enough work to pay for their rectangles.
+    pub fine: bool,
 }
 
 /// What can be left out of the work in a rectangle.
@@ -97,7 +97,7 @@ impl Cells {
     pub fn new(faces: &[Face], view_projection: Mat4, shifts: &[Vec3], frame: UVec2, textures: &Textures) -> Self {
         // Larger cells for a huge frame or a deep stack keep the bookkeeping small.
         let pixels = f64::from(frame.element_product()) * shifts.len() as f64;
-        let least = if textures.costly && shifts.len() == 1 { 8 } else { 16 };
+        let least = if textures.fine && shifts.len() == 1 { 8 } else { 16 };
         let side = ((pixels / 250_000.0).sqrt() as u32).next_power_of_two().max(least);
         // Narrower cells end a rectangle more exactly. With one layer that pays for their number.
         let cell = UVec2::new(if shifts.len() == 1 { side / 2 } else { side }, side);

@@ -18,8 +18,9 @@ impl Drawing<'_> {
     /// The cells' bounds from this point of view.
     pub fn find_cells(&mut self, framing: &Framing, uniforms: &Uniforms) -> Cells {
         let shot = self.shot;
+        let costly = shot.burns() || (self.mask.values.recipe.has_mips() && !self.mask.can_pack(shot));
         let textures = Textures {
-            costly: shot.burns() || (self.mask.values.recipe.has_mips() && !self.mask.can_pack(shot)),
+            fine: costly && !self.mask.values.is_grainy(),
             mask_has_mips: self.mask.values.recipe.has_mips(),
             mask: self.mask.extremes(),
             mask_scale: uniforms.noise_scale.into(),
