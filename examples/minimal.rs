@@ -123,7 +123,7 @@ fn texture(device: &Arc<Device>, name: &str, built_in: &[u8]) -> Result<Image> {
         Some(path) => image::open(&path).map_err(|error| format!("cannot use {path}: {error}"))?,
         None => image::load_from_memory(built_in)?,
     };
-    let extent = vk::Extent3D { width: image.width(), height: image.height(), depth: 1 };
+    let extent = vk::Extent2D { width: image.width(), height: image.height() };
     // SAFETY: an RGBA8 image has four bytes for each texel, as the format does.
     Ok(unsafe { Image::texture(device, name, extent, vk::Format::R8G8B8A8_UNORM, &image.into_rgba8()) }?)
 }

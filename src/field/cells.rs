@@ -112,8 +112,9 @@ impl Cells {
         Self { frame, cell, layers: shifts.par_iter().map(layer).collect() }
     }
 
-    /// For each cell of the frame, the depth behind which an intact face of any layer hides everything.
-    fn horizon(&self, cut: Cut) -> Vec<f32> {
+    /// For each cell of the frame, the depth behind which a face of any layer hides everything, its
+    /// field there being at least `hides_from`.
+    fn horizon(&self, hides_from: f32) -> Vec<f32> {
         let mut horizon = vec![0.0_f32; (self.columns() * self.frame.y.div_ceil(self.cell.y)) as usize];
         // Within one layer the shields say it all.
         for sheet in self.layers.iter().flatten().filter(|_| self.layers.len() > 1) {
@@ -122,7 +123,7 @@ impl Cells {
                 for ((&lowest, &from), depth) in
                     sheet.lowest[cells.clone()].iter().zip(&sheet.covers_from[cells]).zip(depths)
                 {
-                    *depth = depth.max(if lowest >= cut.intact_from { from } else { 0.0 });
+                    *depth = depth.max(if lowest >= hides_from { from } else { 0.0 });
                 }
             }
         }
@@ -131,8 +132,8 @@ impl Cells {
 
     /// The cells that can show at this cut. Unless the faces are `opaque`, none hides another.
     pub fn showing(&self, cut: Cut, opaque: bool) -> Showing<'_> {
-        let hides = Cut { intact_from: if opaque { cut.intact_from } else { f32::INFINITY }, ..cut };
-        Showing { cells: self, cut, hides_from: hides.intact_from, horizon: self.horizon(hides) }
+        let hides_from = if opaque { cut.intact_from } else { f32::INFINITY };
+        Showing { cells: self, cut, hides_from, horizon: self.horizon(hides_from) }
     }
 
     fn columns(&self) -> u32 {
@@ -151,8 +152,9 @@ pub struct Showing<'a> {
 impl Showing<'_> {
     /// Whether any cell is hidden by another.
     pub fn hides_any(&self) -> bool {
-        let shields = self.cells.layers.iter().flatten().filter(|sheet| !sheet.front).flat_map(|sheet| &sheet.shield);
-        self.horizon.iter().any(|&depth| depth > 0.0) || shields.into_iter().any(|&shield| shield >= self.hides_from)
+        let mut shields =
+            self.cells.layers.iter().flatten().filter(|sheet| !sheet.front).flat_map(|sheet| &sheet.shield);
+        self.horizon.iter().any(|&depth| depth > 0.0) || shields.any(|&shield| shield >= self.hides_from)
     }
 
     /// The cells of `sheet` that can show, joined into rectangles and grouped by what they need.

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::draws::{Drawing, goes_far_first, has_hidden_surfaces, is_blended};
-use super::framing::{Framing, rectangle};
+use super::framing::Framing;
 use super::plan::Draw;
 use super::uniforms::Uniforms;
-use super::variant::{Fragment, SCISSORS, Variant};
+use super::variant::{Fragment, Variant};
 use super::{Filter, Shortcut};
 use crate::Result;
 use crate::field::SweepRamp;
@@ -78,11 +78,7 @@ impl Drawing<'_> {
                     self.cell_draw(6 * sheet.face + indices.start..6 * sheet.face + indices.end, savings, packed)?;
                 used.intact |= savings.intact;
                 used.mask_magnified |= savings.mask_magnified || savings.base_magnified;
-                draws.extend(alike.chunks(SCISSORS).map(|runs| Draw {
-                    instances: turn * SCISSORS as u32..turn * SCISSORS as u32 + runs.len() as u32,
-                    scissors: runs.iter().map(|run| rectangle(run.corner, run.size)).collect(),
-                    ..draw.clone()
-                }));
+                draws.extend(draw.through(alike.iter().map(|run| [run.corner, run.size]), turn));
             }
         }
         let shortcuts = [

@@ -62,7 +62,7 @@ pub fn plan(
         let corner = UVec2::new(offset.x as u32, offset.y as u32);
         [corner, corner + UVec2::new(extent.width, extent.height)]
     });
-    let drawn = cells.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or(framing.bounds(shot));
+    let drawn = cells.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_else(|| framing.bounds(shot));
     // The halo alone is always under half opaque, so one bit of alpha cannot show it.
     let lit = if shot.one_bit_alpha && shot.background[3] == 0 { drawn } else { reach(framing, drawn) };
     // Each pass draws only what is not zero and is read by the next. Enlarging reads one pixel beyond.

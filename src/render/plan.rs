@@ -3,11 +3,13 @@
 use std::ops::Range;
 
 use ash::vk;
-use glam::{Vec3, Vec4};
+use glam::{UVec2, Vec3, Vec4};
 
+use super::framing::rectangle;
 use super::fullscreen::Quad;
 use super::targets::TargetSpec;
 use super::uniforms::Push;
+use super::variant::SCISSORS;
 use super::{Report, Shot};
 
 #[derive(Clone)]
@@ -21,6 +23,21 @@ pub struct Draw {
     pub instances: Range<u32>,
     /// For cells, one for each instance.
     pub scissors: Vec<vk::Rect2D>,
+}
+
+impl Draw {
+    /// The draws that make this one through each rectangle, given by its corner and size. `turn`
+    /// counts the layers drawn before it.
+    pub fn through(&self, rectangles: impl Iterator<Item = [UVec2; 2]>, turn: u32) -> Vec<Self> {
+        let scissors: Vec<_> = rectangles.map(|[corner, size]| rectangle(corner, size)).collect();
+        let first = turn * SCISSORS as u32;
+        let draw = |scissors: &[vk::Rect2D]| Self {
+            instances: first..first + scissors.len() as u32,
+            scissors: scissors.to_vec(),
+            ..self.clone()
+        };
+        scissors.chunks(SCISSORS).map(draw).collect()
+    }
 }
 
 /// Its handles belong to the stage that made it, and last until that makes another plan.

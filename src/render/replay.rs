@@ -8,15 +8,14 @@ use gpu_allocator::MemoryLocation;
 
 use super::bindings::Bindings;
 use super::draws::{Drawing, blends_anything};
-use super::framing::rectangle;
 use super::pass::{Pass, depth_barrier};
 use super::plan::Draw;
 use super::readback::HOST_READ;
-use super::subject::upload_indices;
+use super::subject::{filtered, upload_indices};
 use super::texture::{Texels, Texture};
 use super::uniforms::{INSIDE_SHADE, Push, SOFTEST};
-use super::variant::{Fragment, Merge, SCISSORS, Variant};
-use super::{Shot, Technique, View};
+use super::variant::{Fragment, Merge, Variant};
+use super::{Filter, Shot, Technique, View};
 use crate::Result;
 use crate::field::stacks::{Captured, LONGEST_SIDE, Lasting, Rules, Stacks};
 use crate::scene::mesh::Sampling;
@@ -122,7 +121,7 @@ impl Drawing<'_> {
         let variant = self.variant(&self.shot.scene.mesh.materials[0]);
         let (fragment, merge, cull) = (Fragment::Replay, Merge::Nearest, vk::CullModeFlags::NONE);
         let [image, volume] = self.mask.sets(self.bindings, self.shot, true)?;
-        let unfiltered = Sampling { magnify_smoothly: false, minify_smoothly: false, mips: false, ..Sampling::CLAMPED };
+        let unfiltered = filtered(Sampling::CLAMPED, Filter::Nearest, false);
         let draw = Draw {
             pipeline: self.pipelines.get(Variant { fragment, merge, cull, cells: true, ..variant }, &self.target)?,
             textures: [image, volume, reel.layers.set(self.bindings, unfiltered)?],
@@ -132,13 +131,7 @@ impl Drawing<'_> {
             instances: 0..0,
             scissors: Vec::new(),
         };
-        let rectangles = reel.lasting.rectangles(self.threshold);
-        let draw = |rectangles: &[[UVec2; 2]]| Draw {
-            instances: 0..rectangles.len() as u32,
-            scissors: rectangles.iter().map(|&[corner, size]| rectangle(corner, size)).collect(),
-            ..draw.clone()
-        };
-        Ok(rectangles.chunks(SCISSORS).map(draw).collect())
+        Ok(draw.through(reel.lasting.rectangles(self.threshold).into_iter(), 0))
     }
 }
 

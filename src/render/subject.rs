@@ -93,7 +93,7 @@ pub fn upload_indices(device: &Arc<Device>, indices: &[u32]) -> Result<Buffer> {
     Buffer::upload(device, "indices", vk::BufferUsageFlags::INDEX_BUFFER, bytemuck::cast_slice(indices))
 }
 
-fn filtered(sampling: Sampling, filter: Filter, mips: bool) -> Sampling {
+pub fn filtered(sampling: Sampling, filter: Filter, mips: bool) -> Sampling {
     match filter {
         Filter::Linear => Sampling { mips: sampling.mips && mips, ..sampling },
         Filter::Nearest => Sampling { magnify_smoothly: false, minify_smoothly: false, mips: false, ..sampling },

@@ -87,7 +87,7 @@ impl Variant {
         use shaders::*;
         let variants = match self {
             Self { fragment: Fragment::DepthOnly, .. } => [SCENE_VERT_DEPTH_PREPASS, SCENE_VERT_CELLS_DEPTH_PREPASS],
-            Self { fragment: Fragment::Replay, .. } => [REPLAY_VERT; 2],
+            Self { fragment: Fragment::Replay, .. } => [FULLSCREEN_VERT_CELLS; 2],
             Self { merge: Merge::Equal, .. } => [SCENE_VERT_PREPASS, SCENE_VERT_CELLS_PREPASS],
             _ => [SCENE_VERT, SCENE_VERT_CELLS],
         };

@@ -16,7 +16,7 @@ impl Image {
     pub unsafe fn texture(
         device: &Arc<Device>,
         name: &str,
-        extent: vk::Extent3D,
+        extent: vk::Extent2D,
         format: vk::Format,
         texels: &[u8],
     ) -> Result<Self> {
@@ -24,9 +24,10 @@ impl Image {
         if !device.supports(format, Can::SAMPLED_IMAGE_FILTER_LINEAR | Can::BLIT_SRC | Can::BLIT_DST) {
             return Err(Error::Unsupported(format!("{} cannot filter {format:?} textures", device.adapter.name)));
         }
-        let levels = extent.width.max(extent.height).max(extent.depth).max(1).ilog2() + 1;
+        let extent = vk::Extent3D::from(extent);
+        let levels = extent.width.max(extent.height).max(1).ilog2() + 1;
         let info = vk::ImageCreateInfo::default()
-            .image_type(if extent.depth > 1 { vk::ImageType::TYPE_3D } else { vk::ImageType::TYPE_2D })
+            .image_type(vk::ImageType::TYPE_2D)
             .extent(extent)
             .format(format)
             .mip_levels(levels)
@@ -73,8 +74,8 @@ fn level(index: u32) -> vk::ImageSubresourceLayers {
 
 /// Each level is half the size of the last, rounded down, and never less than one texel.
 fn corners(extent: vk::Extent3D, level: u32) -> [vk::Offset3D; 2] {
-    let [x, y, z] = [extent.width, extent.height, extent.depth].map(|side| (side >> level).max(1) as i32);
-    [vk::Offset3D::default(), vk::Offset3D { x, y, z }]
+    let [x, y] = [extent.width, extent.height].map(|side| (side >> level).max(1) as i32);
+    [vk::Offset3D::default(), vk::Offset3D { x, y, z: 1 }]
 }
 
 /// Filtering that blends the four nearest texels in each of the two nearest mip levels.

@@ -91,10 +91,7 @@ fn the_example_draws_on_wayland() {
     let weston = Weston::start();
     let run = weston.spawn(minimal_example().args(["--frames", "10"]).env("WAYLAND_DEBUG", "client")).finish();
     run.assert_validated();
-    // The protocol's log names the window's surface, and has a line for each buffer handed to it.
-    let made = run.stderr.lines().find(|line| line.contains(".get_xdg_surface(")).unwrap();
-    let surface = made.rsplit(' ').next().unwrap().trim_end_matches(')');
-    assert_eq!(run.stderr.matches(&format!("{surface}.attach(wl_buffer")).count(), 10, "{}", run.stderr);
+    assert_eq!(run.wayland_frames(), 10, "{}", run.stderr);
 }
 
 #[test]

@@ -230,10 +230,7 @@ fn on_wayland_it_draws_as_many_frames_as_asked_even_of_a_held_moment() {
     let mut command = folder.dissolve("--size 200x150 --progress 0.5 --frames 40");
     let run = weston.spawn(command.env("WAYLAND_DEBUG", "client")).finish();
     run.assert_validated();
-    // The protocol's log names the window's surface, and has a line for each buffer handed to it.
-    let made = run.stderr.lines().find(|line| line.contains(".get_xdg_surface(")).unwrap();
-    let surface = made.rsplit(' ').next().unwrap().trim_end_matches(')');
-    assert_eq!(run.stderr.matches(&format!("{surface}.attach(wl_buffer")).count(), 40, "{}", run.stderr);
+    assert_eq!(run.wayland_frames(), 40, "{}", run.stderr);
 }
 
 #[test]

@@ -84,6 +84,15 @@ impl Drop for Running {
 }
 
 impl Finished {
+    /// The frames that its window showed, if it ran with `WAYLAND_DEBUG=client`.
+    #[track_caller]
+    pub fn wayland_frames(&self) -> usize {
+        // The protocol's log names the window's surface, and has a line for each buffer handed to it.
+        let made = self.stderr.lines().find(|line| line.contains(".get_xdg_surface(")).unwrap();
+        let surface = made.rsplit(' ').next().unwrap().trim_end_matches(')');
+        self.stderr.matches(&format!("{surface}.attach(wl_buffer")).count()
+    }
+
     /// Fails unless it ran with `--validate`, drew no message and succeeded.
     #[track_caller]
     pub fn assert_validated(&self) {
