@@ -1,6 +1,6 @@
 #version 460
 // PREPASS: for either pass of that technique. DEPTH: for its first, which passes no normal on.
-// CELLS: each instance draws through a scissor rectangle of its own.
+// CELLS: each of 16 triangles in a row is drawn through a scissor rectangle of its own.
 #ifdef CELLS
 #extension GL_ARB_shader_viewport_layer_array : require
 #endif
@@ -32,10 +32,9 @@ void main() {
     normal = in_normal;
 #endif
 #ifdef CELLS
-    gl_ViewportIndex = gl_InstanceIndex % u.layer_instances;
+    gl_ViewportIndex = gl_VertexIndex / 3 % 16;
 #endif
-    int turn = gl_InstanceIndex / u.layer_instances;
-    float layer = float(abs(u.last_layer - turn));
+    float layer = float(abs(u.last_layer - gl_InstanceIndex));
     gl_Position = u.view_projection * vec4(in_position + u.layer_step * layer, 1.0);
     // Seen along an axis, the copies' walls lie in one plane. A nudge lets the nearer copy win.
     // So do the two faces of a leaf or a cape, once backs are drawn. There the one that faces us wins.

@@ -24,5 +24,4 @@ layout(set = 0, binding = 0) uniform Uniforms {
     float softness;       // the most mask values that the cut's antialiasing spans; 0 for none
     int samples;
     int shading_rounds;
-    int layer_instances;  // one for each scissor with cells; otherwise 1
 } u;

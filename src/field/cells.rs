@@ -5,8 +5,6 @@
 //! through scissor rectangles. The triangles never change, so there are no new edges to crack, and
 //! no new vertices to shift the texture.
 
-use std::ops::Range;
-
 use glam::{DVec2, Mat4, UVec2, Vec3};
 use rayon::prelude::*;
 
@@ -73,9 +71,9 @@ impl Run {
         Self { corner, size, savings: Savings::default(), triangles: self.triangles | other.triangles }
     }
 
-    /// Those of the face's six indices that it needs.
-    pub fn indices(&self) -> Range<u32> {
-        3 * self.triangles.trailing_zeros()..3 * (self.triangles.ilog2() + 1)
+    /// Whether it needs the face's first or second triangle.
+    pub fn needs(&self, triangle: u32) -> bool {
+        self.triangles >> triangle & 1 != 0
     }
 }
 
@@ -99,8 +97,8 @@ impl Cells {
         let pixels = f64::from(frame.element_product()) * shifts.len() as f64;
         let least = if textures.fine && shifts.len() == 1 { 8 } else { 16 };
         let side = ((pixels / 250_000.0).sqrt() as u32).next_power_of_two().max(least);
-        // Narrower cells end a rectangle more exactly. With one layer that pays for their number.
-        let cell = UVec2::new(if shifts.len() == 1 { side / 2 } else { side }, side);
+        // Narrow cells end a rectangle more exactly, and it is low ones that make more rectangles.
+        let cell = UVec2::new(side / 2, side);
         let layer = |&shift: &Vec3| {
             let sheet =
                 |(index, face)| Projection::new(face, view_projection, shift, frame).sheet(index, cell, textures);
@@ -198,7 +196,7 @@ impl Showing<'_> {
             std::mem::swap(&mut above, &mut open);
             open.clear();
         }
-        runs.sort_by_key(|run| (run.savings, run.triangles));
+        runs.sort_by_key(|run| run.savings);
         runs
     }
 }

@@ -1,10 +1,9 @@
 //! The cells technique's draws: each face, through the rectangles in which it can show.
 
-use std::ops::Range;
-
 use super::draws::{Drawing, goes_far_first, has_hidden_surfaces, is_blended};
 use super::framing::Framing;
 use super::plan::Draw;
+use super::subject::first_copy;
 use super::uniforms::Uniforms;
 use super::variant::{Fragment, Variant};
 use super::{Filter, Shortcut};
@@ -12,7 +11,6 @@ use crate::Result;
 use crate::field::SweepRamp;
 use crate::field::cells::{Cells, Cut, Run, Savings, Textures};
 use crate::scene::Shape;
-use crate::scene::mesh::Part;
 
 impl Drawing<'_> {
     /// The cells' bounds from this point of view.
@@ -72,13 +70,15 @@ impl Drawing<'_> {
             if blended && shot.msaa > 1 {
                 runs = runs.into_iter().reduce(Run::joined).into_iter().collect();
             }
-            for alike in runs.chunk_by(|a, b| (a.savings, a.triangles) == (b.savings, b.triangles)) {
-                let (savings, indices) = (alike[0].savings, alike[0].indices());
-                let draw =
-                    self.cell_draw(6 * sheet.face + indices.start..6 * sheet.face + indices.end, savings, packed)?;
+            for alike in runs.chunk_by(|a, b| a.savings == b.savings) {
+                let savings = alike[0].savings;
+                let draw = Draw { instances: turn..turn + 1, ..self.cell_draw(savings, packed)? };
+                for triangle in 0..2 {
+                    let rectangles = alike.iter().filter(|run| run.needs(triangle)).map(|run| [run.corner, run.size]);
+                    draws.extend(draw.through(first_copy(2 * sheet.face + triangle), rectangles));
+                }
                 used.intact |= savings.intact;
                 used.mask_magnified |= savings.mask_magnified || savings.base_magnified;
-                draws.extend(draw.through(alike.iter().map(|run| [run.corner, run.size]), turn));
             }
         }
         let shortcuts = [
@@ -93,7 +93,7 @@ impl Drawing<'_> {
         Ok((draws, shortcuts.into_iter().filter_map(|(shortcut, taken)| taken.then_some(shortcut)).collect()))
     }
 
-    fn cell_draw(&mut self, indices: Range<u32>, savings: Savings, packed: bool) -> Result<Draw> {
+    fn cell_draw(&mut self, savings: Savings, packed: bool) -> Result<Draw> {
         let (shot, material) = (self.shot, &self.shot.scene.mesh.materials[0]);
         let mut variant = self.variant(material);
         if savings.intact {
@@ -106,6 +106,6 @@ impl Drawing<'_> {
             self.subject.base(self.bindings, shot, material, !savings.base_magnified)?
         };
         let [image, volume] = self.mask.sets(self.bindings, shot, !savings.mask_magnified)?;
-        self.draw_with(&Part { indices, material: 0 }, variant, [image, volume, base])
+        self.draw_with(&shot.scene.mesh.parts[0], variant, [image, volume, base])
     }
 }

@@ -93,7 +93,7 @@ impl Drawing<'_> {
                 shot.scene.mesh.sorted_far_first(eye, |material| is_blended(shot, technique, material));
             Ok((upload_indices(device, &indices)?, parts))
         })?;
-        let (index_buffer, parts) = (*buffer.handle, parts.clone());
+        let (index_buffer, parts) = (Some(*buffer.handle), parts.clone());
         let draw = |part: &Part| {
             Ok(Draw { index_buffer, ..self.draw(part, self.variant(&shot.scene.mesh.materials[part.material]))? })
         };
@@ -164,7 +164,7 @@ impl Drawing<'_> {
                 back_shade: if is_inside { INSIDE_SHADE } else { 1.0 },
                 single_sided: (!material.double_sided).into(),
             },
-            index_buffer: *self.subject.indices.handle,
+            index_buffer: Some(*self.subject.indices.handle),
             indices: part.indices.clone(),
             instances: 0..shot.layers,
             scissors: Vec::new(),

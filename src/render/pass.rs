@@ -135,20 +135,17 @@ impl Pass<'_> {
                         bytemuck::bytes_of(&draw.push),
                     );
                 }
-                if last.is_none_or(|last| last.index_buffer != draw.index_buffer) {
-                    device.cmd_bind_index_buffer(commands, draw.index_buffer, 0, vk::IndexType::UINT32);
-                }
                 if !draw.scissors.is_empty() {
                     device.cmd_set_scissor(commands, 0, &draw.scissors);
                 }
-                device.cmd_draw_indexed(
-                    commands,
-                    draw.indices.len() as u32,
-                    draw.instances.len() as u32,
-                    draw.indices.start,
-                    0,
-                    draw.instances.start,
-                );
+                let [(first, count), (first_instance, instances)] =
+                    [&draw.indices, &draw.instances].map(|range| (range.start, range.len() as u32));
+                if let Some(buffer) = draw.index_buffer {
+                    device.cmd_bind_index_buffer(commands, buffer, 0, vk::IndexType::UINT32);
+                    device.cmd_draw_indexed(commands, count, instances, first, 0, first_instance);
+                } else {
+                    device.cmd_draw(commands, count, instances, first, first_instance);
+                }
                 last = Some(draw);
             }
             device.cmd_end_rendering(commands);

@@ -18,21 +18,23 @@ pub struct Draw {
     /// The mask image, the mask volume and the base.
     pub textures: [vk::DescriptorSet; 3],
     pub push: Push,
-    pub index_buffer: vk::Buffer,
+    /// Without one, `indices` are those of the vertices themselves.
+    pub index_buffer: Option<vk::Buffer>,
     pub indices: Range<u32>,
+    /// One for each layer, in the order in which they are drawn.
     pub instances: Range<u32>,
-    /// For cells, one for each instance.
+    /// For cells, one for each triangle.
     pub scissors: Vec<vk::Rect2D>,
 }
 
 impl Draw {
-    /// The draws that make this one through each rectangle, given by its corner and size. `turn`
-    /// counts the layers drawn before it.
-    pub fn through(&self, rectangles: impl Iterator<Item = [UVec2; 2]>, turn: u32) -> Vec<Self> {
+    /// Draws one triangle through each rectangle, given by its corner and size. Its copies begin at
+    /// the vertex `first`. Instancing would need no copies, but lavapipe starts afresh for each instance.
+    pub fn through(&self, first: u32, rectangles: impl Iterator<Item = [UVec2; 2]>) -> Vec<Self> {
         let scissors: Vec<_> = rectangles.map(|[corner, size]| rectangle(corner, size)).collect();
-        let first = turn * SCISSORS as u32;
         let draw = |scissors: &[vk::Rect2D]| Self {
-            instances: first..first + scissors.len() as u32,
+            index_buffer: None,
+            indices: first..first + 3 * scissors.len() as u32,
             scissors: scissors.to_vec(),
             ..self.clone()
         };

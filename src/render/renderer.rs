@@ -100,6 +100,9 @@ impl Renderer {
     }
 
     pub(crate) fn on(device: Arc<Device>) -> Result<Self> {
+        if device.adapter.is_cpu() {
+            keep_freed_memory();
+        }
         let stage = Stage::new(&device)?;
         let slot = |_| {
             let (frame, timer, counters) =
@@ -289,6 +292,13 @@ impl From<Finished> for Rendered {
     fn from(frame: Finished) -> Self {
         Self { image: frame.image.unwrap_or_default(), report: frame.report }
     }
+}
+
+/// Lavapipe allocates megabytes for a frame of many triangles. Left alone, glibc hands them back to
+/// the kernel after every frame, and faulting them in again takes a fifth of the next. Once it has
+/// seen a block of up to 32 MiB freed, it keeps twice that: see M_MMAP_THRESHOLD in mallopt(3).
+fn keep_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(30 << 20)));
 }
 
 fn readback_buffer<'a>(

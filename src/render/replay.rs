@@ -11,7 +11,7 @@ use super::draws::{Drawing, blends_anything};
 use super::pass::{Pass, depth_barrier};
 use super::plan::Draw;
 use super::readback::HOST_READ;
-use super::subject::{filtered, upload_indices};
+use super::subject::filtered;
 use super::texture::{Texels, Texture};
 use super::uniforms::{INSIDE_SHADE, Push, SOFTEST};
 use super::variant::{Fragment, Merge, Variant};
@@ -56,7 +56,6 @@ pub fn is_wanted(shot: &Shot) -> bool {
 pub struct Reel {
     layers: Texture,
     lasting: Lasting,
-    triangle: Buffer,
 }
 
 impl Drawing<'_> {
@@ -126,12 +125,12 @@ impl Drawing<'_> {
             pipeline: self.pipelines.get(Variant { fragment, merge, cull, cells: true, ..variant }, &self.target)?,
             textures: [image, volume, reel.layers.set(self.bindings, unfiltered)?],
             push: Push { threshold: self.threshold, back_shade: INSIDE_SHADE, ..Push::default() },
-            index_buffer: *reel.triangle.handle,
+            index_buffer: None,
             indices: 0..3,
-            instances: 0..0,
+            instances: 0..1,
             scissors: Vec::new(),
         };
-        Ok(draw.through(reel.lasting.rectangles(self.threshold).into_iter(), 0))
+        Ok(draw.through(0, reel.lasting.rectangles(self.threshold).into_iter()))
     }
 }
 
@@ -140,6 +139,6 @@ impl Reel {
         let (format, bytes) = (vk::Format::R32G32B32A32_UINT, bytemuck::cast_slice(&layers));
         let layers =
             Texture::upload(bindings, "layers", Texels { size: [size.x, size.y, 1], format, bytes, mips: false })?;
-        Ok(Self { layers, lasting, triangle: upload_indices(&bindings.device, &[0, 1, 2])? })
+        Ok(Self { layers, lasting })
     }
 }

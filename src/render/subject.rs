@@ -12,6 +12,7 @@ use image::RgbaImage;
 use super::bindings::Bindings;
 use super::cached::Cached;
 use super::texture::{MIPPED, Texels, Texture};
+use super::variant::SCISSORS;
 use super::{Filter, Shot};
 use crate::Result;
 use crate::effect::{Look, Mapping};
@@ -32,14 +33,18 @@ pub struct Subject {
 
 impl Subject {
     pub fn new(device: &Arc<Device>, scene: &Scene) -> Result<Self> {
+        let mesh = &scene.mesh;
+        let (mut vertices, mut indices) = (Cow::from(&mesh.vertices), Cow::from(&mesh.indices));
+        if scene.shape != Shape::Model {
+            // Cells draws a triangle once for each scissor. The other techniques take its first copy.
+            let triangles = mesh.indices.chunks(3).flat_map(|corners| corners.repeat(SCISSORS));
+            vertices = triangles.map(|index| mesh.vertices[index as usize]).collect();
+            indices = (0..mesh.indices.len() as u32).map(|corner| first_copy(corner / 3) + corner % 3).collect();
+        }
+        let usage = vk::BufferUsageFlags::VERTEX_BUFFER;
         Ok(Self {
-            vertices: Buffer::upload(
-                device,
-                "vertices",
-                vk::BufferUsageFlags::VERTEX_BUFFER,
-                bytemuck::cast_slice(&scene.mesh.vertices),
-            )?,
-            indices: upload_indices(device, &scene.mesh.indices)?,
+            vertices: Buffer::upload(device, "vertices", usage, bytemuck::cast_slice(&vertices))?,
+            indices: upload_indices(device, &indices)?,
             sorted: Cached::default(),
             bases: HashMap::new(),
             alpha_extremes: None,
@@ -82,6 +87,11 @@ impl Subject {
         let make = || Extremes::new(image.dimensions().into(), |index| u16::from(image.as_raw()[4 * index + 3]) * 257);
         (scene.mesh.materials[0].alpha != Alpha::Ignore).then(|| &*self.alpha_extremes.get_or_insert_with(make))
     }
+}
+
+/// The vertex at which the copies of one of a cube's or sprite's triangles begin.
+pub fn first_copy(triangle: u32) -> u32 {
+    triangle * 3 * SCISSORS as u32
 }
 
 fn upload_base(bindings: &mut Bindings, image: &RgbaImage, format: vk::Format, mips: bool) -> Result<Texture> {

@@ -5,7 +5,6 @@ use glam::{Mat4, Vec2, Vec3, Vec4};
 use image::Rgba;
 
 use super::framing::Framing;
-use super::variant::SCISSORS;
 use super::{Filter, Shot, Technique};
 use crate::field::{Recipe, SweepRamp};
 
@@ -43,8 +42,7 @@ pub struct Uniforms {
     pub softness: f32,
     pub samples: u32,
     pub shading_rounds: u32,
-    pub layer_instances: u32,
-    padding: u32,
+    padding: [u32; 2],
 }
 
 /// `Push` in shaders/look.glsl.
@@ -108,8 +106,7 @@ impl Uniforms {
             softness: if soft { SOFTEST * faded_in } else { 0.0 },
             samples: shot.msaa,
             shading_rounds: shot.shading,
-            layer_instances: if technique == Technique::Cells { SCISSORS as u32 } else { 1 },
-            padding: 0,
+            padding: [0; 2],
         }
     }
 }
