@@ -2,8 +2,9 @@
 
 use super::draws::{Drawing, goes_far_first, has_hidden_surfaces, is_blended};
 use super::framing::Framing;
-use super::plan::Draw;
+use super::plan::{Draw, Draws};
 use super::subject::first_copy;
+use super::technique::prepass_pays;
 use super::uniforms::Uniforms;
 use super::variant::{Fragment, Variant};
 use super::{Filter, Shortcut};
@@ -34,7 +35,7 @@ impl Drawing<'_> {
     }
 
     /// The draws for this threshold, and the shortcuts that they take.
-    pub fn cells(&mut self, cells: &Cells, softness: f32) -> Result<(Vec<Draw>, Vec<Shortcut>)> {
+    pub fn cells(&mut self, cells: &Cells, softness: f32) -> Result<(Draws, Vec<Shortcut>)> {
         let shot = self.shot;
         let blended = is_blended(shot, self.technique, &shot.scene.mesh.materials[0]);
         // The slack covers rounding in the filter, and the antialiased part of the cut.
@@ -50,7 +51,7 @@ impl Drawing<'_> {
             mask_magnified: no_mips && self.mask.values.recipe.has_mips(),
             base_magnified: no_mips,
         };
-        let packed = self.mask.can_pack(shot);
+        let prepass = prepass_pays(shot, &self.bindings.device.adapter);
 
         let far_first = goes_far_first(shot, self.technique);
         let layer = |turn: u32| &cells.layers[(if far_first { shot.layers - 1 - turn } else { turn }) as usize];
@@ -61,7 +62,7 @@ impl Drawing<'_> {
             sheets.sort_by_key(|(_, sheet)| sheet.front);
         }
 
-        let mut draws = Vec::new();
+        let mut draws = Draws::default();
         let mut used = Savings::default();
         for (turn, sheet) in sheets {
             let mut runs = showing.runs(sheet, wanted);
@@ -72,10 +73,13 @@ impl Drawing<'_> {
             }
             for alike in runs.chunk_by(|a, b| a.savings == b.savings) {
                 let savings = alike[0].savings;
-                let draw = Draw { instances: turn..turn + 1, ..self.cell_draw(savings, packed)? };
-                for triangle in 0..2 {
-                    let rectangles = alike.iter().filter(|run| run.needs(triangle)).map(|run| [run.corner, run.size]);
-                    draws.extend(draw.through(first_copy(2 * sheet.face + triangle), rectangles));
+                let variant = self.cell_variant(savings);
+                if prepass {
+                    let [cutting, shading] = variant.split();
+                    draws.depth.extend(self.through(alike, cutting, sheet.face, turn)?);
+                    draws.color.extend(self.through(alike, shading, sheet.face, turn)?);
+                } else {
+                    draws.color.extend(self.through(alike, variant, sheet.face, turn)?);
                 }
                 used.intact |= savings.intact;
                 used.mask_magnified |= savings.mask_magnified || savings.base_magnified;
@@ -85,27 +89,39 @@ impl Drawing<'_> {
             (Shortcut::SkipGone, true),
             (Shortcut::SkipHidden, showing.hides_any()),
             (Shortcut::FrontFirst, !back_first && shot.scene.shape == Shape::Cube),
+            (Shortcut::Prepass, prepass),
             (Shortcut::NoDepth, self.target.depth.is_none() && shot.scene.shape == Shape::Cube),
             (Shortcut::IntactWithoutDiscard, used.intact),
-            (Shortcut::PackedMask, packed),
+            (Shortcut::PackedMask, self.mask.can_pack(shot)),
             (Shortcut::NoMips, used.mask_magnified),
         ];
         Ok((draws, shortcuts.into_iter().filter_map(|(shortcut, taken)| taken.then_some(shortcut)).collect()))
     }
 
-    fn cell_draw(&mut self, savings: Savings, packed: bool) -> Result<Draw> {
-        let (shot, material) = (self.shot, &self.shot.scene.mesh.materials[0]);
-        let mut variant = self.variant(material);
-        if savings.intact {
-            variant = Variant { fragment: Fragment::Opaque, soft: false, ..variant };
-        }
-        let base = if packed {
+    fn cell_variant(&self, savings: Savings) -> Variant {
+        let mut variant = self.variant(&self.shot.scene.mesh.materials[0]);
+        if self.mask.can_pack(self.shot) {
             variant.constants = variant.constants.with_packed_mask();
+        }
+        if savings.intact { Variant { fragment: Fragment::Opaque, soft: false, ..variant } } else { variant }
+    }
+
+    /// The draws of a face through `runs`, which all have the same savings. `turn` counts the
+    /// layers drawn before it.
+    fn through(&mut self, runs: &[Run], variant: Variant, face: u32, turn: u32) -> Result<Vec<Draw>> {
+        let (shot, mesh, savings) = (self.shot, &self.shot.scene.mesh, runs[0].savings);
+        let base = if self.mask.can_pack(shot) {
             self.mask.packed(self.bindings, &shot.scene, !savings.base_magnified)?
         } else {
-            self.subject.base(self.bindings, shot, material, !savings.base_magnified)?
+            self.subject.base(self.bindings, shot, &mesh.materials[0], !savings.base_magnified)?
         };
         let [image, volume] = self.mask.sets(self.bindings, shot, !savings.mask_magnified)?;
-        self.draw_with(&shot.scene.mesh.parts[0], variant, [image, volume, base])
+        let draw =
+            Draw { instances: turn..turn + 1, ..self.draw_with(&mesh.parts[0], variant, [image, volume, base])? };
+        let through = |triangle| {
+            let rectangles = runs.iter().filter(|run| run.needs(triangle)).map(|run| [run.corner, run.size]);
+            draw.through(first_copy(2 * face + triangle), rectangles)
+        };
+        Ok((0..2).flat_map(through).collect())
     }
 }

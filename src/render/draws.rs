@@ -4,7 +4,7 @@ use ash::vk::{self, CullModeFlags as Cull};
 
 use super::bindings::Bindings;
 use super::constants::Constants;
-use super::plan::Draw;
+use super::plan::{Draw, Draws};
 use super::subject::{MaskTexture, Subject, upload_indices};
 use super::targets::{Heat, TargetSpec};
 use super::technique::shades_after_discard;
@@ -46,26 +46,22 @@ pub struct Drawing<'a> {
 }
 
 impl Drawing<'_> {
-    /// Every technique but cells: the depth pass's draws, and the colour pass's.
-    pub fn whole(&mut self) -> Result<(Vec<Draw>, Vec<Draw>)> {
+    /// The draws of every technique but cells.
+    pub fn whole(&mut self) -> Result<Draws> {
         let (shot, technique) = (self.shot, self.technique);
         let mesh = &shot.scene.mesh;
-        let (mut depth_draws, mut draws) = (Vec::new(), Vec::new());
+        let mut draws = Draws::default();
         let (blended, solid): (Vec<_>, Vec<_>) =
             mesh.parts.iter().partition(|part| is_blended(shot, technique, &mesh.materials[part.material]));
 
         for part in solid {
             let variant = self.variant(&mesh.materials[part.material]);
             if technique == Technique::Prepass {
-                depth_draws.push(self.draw(part, Variant { fragment: Fragment::DepthOnly, ..variant })?);
-                draws.push(
-                    self.draw(
-                        part,
-                        Variant { fragment: Fragment::Opaque, soft: false, merge: Merge::Equal, ..variant },
-                    )?,
-                );
+                let [cutting, shading] = variant.split();
+                draws.depth.push(self.draw(part, cutting)?);
+                draws.color.push(self.draw(part, shading)?);
             } else {
-                draws.push(self.draw(part, variant)?);
+                draws.color.push(self.draw(part, variant)?);
             }
         }
         match (shot.scene.shape, blended.first()) {
@@ -73,16 +69,13 @@ impl Drawing<'_> {
             // A convex shape is sorted by drawing its back faces and then its front faces.
             (Shape::Cube, Some(part)) => {
                 for cull in [Cull::FRONT, Cull::BACK] {
-                    draws.push(self.draw(part, Variant { cull, ..self.variant(&mesh.materials[0]) })?);
+                    draws.color.push(self.draw(part, Variant { cull, ..self.variant(&mesh.materials[0]) })?);
                 }
             }
-            (Shape::Sprite, Some(part)) => draws.push(self.draw(part, self.variant(&mesh.materials[0]))?),
-            (Shape::Model, Some(_)) => draws.extend(self.sorted(blended.len() == mesh.parts.len())?),
+            (Shape::Sprite, Some(part)) => draws.color.push(self.draw(part, self.variant(&mesh.materials[0]))?),
+            (Shape::Model, Some(_)) => draws.color.extend(self.sorted(blended.len() == mesh.parts.len())?),
         }
-        if shot.view == View::Overdraw {
-            draws.append(&mut depth_draws);
-        }
-        Ok((depth_draws, draws))
+        Ok(draws)
     }
 
     /// A model's blended triangles, far to near.

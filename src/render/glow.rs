@@ -7,7 +7,6 @@ use super::Shot;
 use super::bindings::Bindings;
 use super::framing::{Framing, rectangle};
 use super::fullscreen::{Fullscreen, Quad};
-use super::plan::Draw;
 use super::targets::{BLUR_FORMAT, DRAWN, Heat, LAST_FRAME, Targets};
 use super::texture::Texture;
 use super::uniforms::unit_color;
@@ -43,26 +42,17 @@ pub fn reach(framing: &Framing, [low, high]: [UVec2; 2]) -> [UVec2; 2] {
     [low.saturating_sub(UVec2::splat(margin)) / reduction * reduction, (high + margin + reduction).min(framing.frame)]
 }
 
-/// The four draws of glow.frag, or `None` if nothing glows.
+/// The four draws of glow.frag for what is `drawn` between two corners, or `None` if nothing glows.
 pub fn plan(
     shot: &Shot,
     framing: &Framing,
-    draws: &[Draw],
+    drawn: Option<[UVec2; 2]>,
     targets: &mut Targets,
     bindings: &mut Bindings,
 ) -> Result<Option<[Quad; 4]>> {
-    let spec = targets.spec;
-    if draws.is_empty() {
-        return Ok(None);
-    }
-    let (Some([reduced, across, down]), reduction) = (&mut targets.glow, spec.reduction) else { return Ok(None) };
+    let (spec, reduction) = (targets.spec, targets.spec.reduction);
+    let (Some(drawn), Some([reduced, across, down])) = (drawn, &mut targets.glow) else { return Ok(None) };
     let heat = targets.heat.as_mut().unwrap_or(&mut targets.color);
-    // Only the part of the frame that the glow can reach: from the cells, if they are known.
-    let cells = draws.iter().flat_map(|draw| &draw.scissors).map(|vk::Rect2D { offset, extent }| {
-        let corner = UVec2::new(offset.x as u32, offset.y as u32);
-        [corner, corner + UVec2::new(extent.width, extent.height)]
-    });
-    let drawn = cells.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_else(|| framing.bounds(shot));
     // The halo alone is always under half opaque, so one bit of alpha cannot show it.
     let lit = if shot.one_bit_alpha && shot.background[3] == 0 { drawn } else { reach(framing, drawn) };
     // Each pass draws only what is not zero and is read by the next. Enlarging reads one pixel beyond.

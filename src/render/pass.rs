@@ -11,7 +11,7 @@ use super::plan::{Draw, Plan};
 use super::stage::Stage;
 use super::targets::{DRAWN, LAST_FRAME, Layer, Targets};
 use super::variant::SCISSORS;
-use crate::vulkan::{Access, Image, Owned, whole};
+use crate::vulkan::{Access, Device, Image, Owned, whole};
 
 const DEPTH_TESTED: Access = Access::new(
     Stages::from_raw(Stages::EARLY_FRAGMENT_TESTS.as_raw() | Stages::LATE_FRAGMENT_TESTS.as_raw()),
@@ -37,27 +37,34 @@ impl Stage {
             uniforms: plan.uniforms,
             vertex_buffer: plan.vertex_buffer,
             extent: plan.target.extent,
+            area: plan.area,
             depth: targets.depth.as_ref(),
         };
+
+        let clear = [plan.clear.to_array(), [0.0; 4]];
 
         // SAFETY: the caller's promise, and the barriers between the passes.
         unsafe {
             device.image_barriers(commands, &barriers);
+            if plan.area != plan.target.extent.into() {
+                for (layer, float32) in layers(targets).zip(clear) {
+                    clear_all(device, commands, &layer.resolved.image, plan.target.extent, float32);
+                }
+            }
             Counter::around(counters.and_then(|it| it.invocations.as_ref()), commands, || {
-                let prepass = targets.depth.as_ref().filter(|_| !plan.depth_draws.is_empty());
+                let prepass = targets.depth.as_ref().filter(|_| !plan.draws.depth.is_empty());
                 if let Some(depth) = prepass {
                     device.labelled(commands, c"depth prepass", || {
-                        pass.record(commands, &[], (Load::CLEAR, Store::STORE), &plan.depth_draws)
+                        pass.record(commands, &[], (Load::CLEAR, Store::STORE), &plan.draws.depth)
                     });
                     // The next pass tests against what this one wrote.
                     device.image_barriers(commands, &[depth_barrier(depth)]);
                 }
-                let clear = [plan.clear.to_array(), [0.0; 4]];
                 let colors: Vec<_> =
                     layers(targets).zip(clear).map(|(layer, clear)| color_attachment(layer, clear)).collect();
                 let depth = (if prepass.is_some() { Load::LOAD } else { Load::CLEAR }, Store::DONT_CARE);
                 Counter::around(counters.and_then(|it| it.samples_passed.as_ref()), commands, || {
-                    device.labelled(commands, c"dissolve", || pass.record(commands, &colors, depth, &plan.draws));
+                    device.labelled(commands, c"dissolve", || pass.record(commands, &colors, depth, &plan.draws.color));
                 });
             });
             if let Some(quads) = &plan.glow {
@@ -82,6 +89,8 @@ pub struct Pass<'a> {
     pub uniforms: vk::DescriptorSet,
     pub vertex_buffer: vk::Buffer,
     pub extent: vk::Extent2D,
+    /// The part of the frame that is cleared, drawn and resolved.
+    pub area: vk::Rect2D,
     pub depth: Option<&'a Image>,
 }
 
@@ -104,8 +113,7 @@ impl Pass<'_> {
             .image_layout(DEPTH_TESTED.layout)
             .load_op(load)
             .store_op(store);
-        let area = self.extent.into();
-        let mut info = vk::RenderingInfo::default().render_area(area).layer_count(1).color_attachments(colors);
+        let mut info = vk::RenderingInfo::default().render_area(self.area).layer_count(1).color_attachments(colors);
         if depth_view.is_some() {
             info = info.depth_attachment(&depth);
         }
@@ -115,7 +123,7 @@ impl Pass<'_> {
         unsafe {
             device.cmd_begin_rendering(commands, &info);
             device.cmd_set_viewport(commands, 0, &[viewport(self.extent); SCISSORS][..viewports]);
-            device.cmd_set_scissor(commands, 0, &[area; SCISSORS][..viewports]);
+            device.cmd_set_scissor(commands, 0, &[self.area; SCISSORS][..viewports]);
             device.cmd_bind_descriptor_sets(commands, graphics, layout, 0, &[self.uniforms], &[]);
             device.cmd_bind_vertex_buffers(commands, 0, &[self.vertex_buffer], &[0]);
             let mut last: Option<&Draw> = None;
@@ -158,10 +166,35 @@ fn layers(targets: &Targets) -> impl Iterator<Item = &Layer> {
     [&targets.color].into_iter().chain(&targets.heat)
 }
 
-fn color_attachment(layer: &Layer, float32: [f32; 4]) -> vk::RenderingAttachmentInfo<'static> {
+/// Clears an image in a pass that draws nothing.
+///
+/// # Safety
+/// `commands` is recording, outside a pass. `image` has this extent, and is ready to be drawn into.
+unsafe fn clear_all(
+    device: &Device,
+    commands: vk::CommandBuffer,
+    image: &Image,
+    extent: vk::Extent2D,
+    color: [f32; 4],
+) {
+    let colors = [cleared(color).image_view(*image.view).store_op(Store::STORE)];
+    let info = vk::RenderingInfo::default().render_area(extent.into()).layer_count(1).color_attachments(&colors);
+    // SAFETY: the caller's promise.
+    unsafe {
+        device.raw.cmd_begin_rendering(commands, &info);
+        device.raw.cmd_end_rendering(commands);
+        // The scene's resolve must land on top of the clear.
+        device.image_barriers(commands, &[DRAWN.then(DRAWN, *image.handle)]);
+    }
+}
+
+fn cleared(float32: [f32; 4]) -> vk::RenderingAttachmentInfo<'static> {
     let clear = vk::ClearValue { color: vk::ClearColorValue { float32 } };
-    let attachment =
-        vk::RenderingAttachmentInfo::default().image_layout(DRAWN.layout).load_op(Load::CLEAR).clear_value(clear);
+    vk::RenderingAttachmentInfo::default().image_layout(DRAWN.layout).load_op(Load::CLEAR).clear_value(clear)
+}
+
+fn color_attachment(layer: &Layer, color: [f32; 4]) -> vk::RenderingAttachmentInfo<'static> {
+    let attachment = cleared(color);
     match &layer.multisampled {
         None => attachment.image_view(*layer.resolved.image.view).store_op(Store::STORE),
         // Only the average is wanted, so a tile-based GPU need never write the samples out.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use ash::vk;
 use glam::{UVec2, Vec3, Vec4};
 
-use super::framing::rectangle;
+use super::framing::{Framing, rectangle};
 use super::fullscreen::Quad;
 use super::targets::TargetSpec;
 use super::uniforms::Push;
@@ -42,16 +42,36 @@ impl Draw {
     }
 }
 
+/// The draws of the scene's two passes.
+#[derive(Default)]
+pub struct Draws {
+    /// The prepass, if there is one.
+    pub depth: Vec<Draw>,
+    pub color: Vec<Draw>,
+}
+
+impl Draws {
+    /// The first corner and the last of the part of the frame that they can reach. `None` if there are none.
+    pub fn bounds(&self, shot: &Shot, framing: &Framing) -> Option<[UVec2; 2]> {
+        let cells = self.color.iter().flat_map(|draw| &draw.scissors).map(|vk::Rect2D { offset, extent }| {
+            let corner = UVec2::new(offset.x as u32, offset.y as u32);
+            [corner, corner + UVec2::new(extent.width, extent.height)]
+        });
+        let of_cells = cells.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        of_cells.or_else(|| self.color.first().map(|_| framing.bounds(shot)))
+    }
+}
+
 /// Its handles belong to the stage that made it, and last until that makes another plan.
 pub struct Plan {
     pub report: Report,
     pub target: TargetSpec,
     pub clear: Vec4,
+    /// The render area of the scene's passes. The rest of the frame is only cleared.
+    pub area: vk::Rect2D,
     pub uniforms: vk::DescriptorSet,
     pub vertex_buffer: vk::Buffer,
-    /// The prepass, if there is one.
-    pub depth_draws: Vec<Draw>,
-    pub draws: Vec<Draw>,
+    pub draws: Draws,
     pub glow: Option<[Quad; 4]>,
     pub histogram: Option<Quad>,
 }

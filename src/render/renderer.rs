@@ -9,6 +9,7 @@ use image::RgbaImage;
 use super::cached::Cached;
 use super::counters::{Counter, Counters};
 use super::framing::rectangle;
+use super::plan::Draws;
 use super::stage::{Stage, UniformBuffer};
 use super::targets::{DRAWN, TargetSpec};
 use super::{Shortcut, Shot, Technique, limits, readback};
@@ -219,8 +220,7 @@ impl Renderer {
         slot.submitted = None;
         let mut plan = self.stage.plan(shot, &mut slot.uniforms, job.survey)?;
         if job.empty {
-            plan.draws.clear();
-            plan.depth_draws.clear();
+            plan.draws = Draws::default();
         }
         let area = shot.crop.map_or(plan.target.extent.into(), |[corner, size]| rectangle(corner, size));
         let read = TargetSpec { extent: area.extent, ..plan.target };

@@ -88,6 +88,7 @@ impl Drawing<'_> {
             uniforms: set.handle,
             vertex_buffer: *self.subject.vertices.handle,
             extent: target.extent,
+            area: target.extent.into(),
             depth: Some(&depth),
         };
         // SAFETY: the caller's promise; the draws were made for this layout and this one

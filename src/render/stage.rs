@@ -5,14 +5,14 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use ash::vk;
-use glam::{Vec2, Vec4};
+use glam::{UVec2, Vec2, Vec4};
 use gpu_allocator::MemoryLocation;
 
 use super::bindings::Bindings;
 use super::cached::Cached;
 use super::draws::{Drawing, goes_far_first};
-use super::framing::Framing;
-use super::plan::{Plan, overdraw_color};
+use super::framing::{Framing, rectangle};
+use super::plan::{Draws, Plan, overdraw_color};
 use super::replay::{self, Reel};
 use super::subject::{MaskTexture, Subject};
 use super::survey::Survey;
@@ -24,7 +24,7 @@ use crate::effect::{Mask, Moment};
 use crate::field::cells::Cells;
 use crate::field::{Quantiles, Recipe};
 use crate::scene::Scene;
-use crate::vulkan::{Buffer, DescriptorSet, Device};
+use crate::vulkan::{Adapter, Buffer, DescriptorSet, Device};
 use crate::{Error, Result};
 
 /// One frame in flight's uniforms.
@@ -131,29 +131,33 @@ impl Stage {
         let vertex_buffer = *subject.vertices.handle;
         let (bindings, pipelines) = (&mut self.bindings, &mut self.pipelines);
         let mut drawing = Drawing { shot, technique: drawn_as, threshold, target, bindings, pipelines, subject, mask };
-        let ((depth_draws, draws), shortcuts) = if replaying {
+        let (mut draws, shortcuts) = if replaying {
             let key = Shot { moment: Moment::Progress(0.0), ..shot.clone() };
             // SAFETY: the buffer holds this shot's uniforms, and the target has depth.
             let Some(reel) = self.reel.get(&device, key, |_| unsafe { drawing.capture(&uniforms.buffer) })? else {
                 return self.plan(&Shot { in_a_film: false, ..shot.clone() }, uniforms, surveyed);
             };
             drawing.target = target.replayed();
-            ((Vec::new(), drawing.replay(reel)?), Vec::new())
+            (Draws { depth: Vec::new(), color: drawing.replay(reel)? }, Vec::new())
         } else if drawn_as == Technique::Cells {
             let by_layers = self.cells.get(&device, (field, framing), |_| Ok(HashMap::new()))?;
             if by_layers.keys().sum::<u32>() > MOST_CELL_LAYERS {
                 by_layers.retain(|&layers, _| layers == shot.layers);
             }
             let cells = by_layers.entry(shot.layers).or_insert_with(|| drawing.find_cells(&framing, &values));
-            let (draws, shortcuts) = drawing.cells(cells, values.softness)?;
-            ((Vec::new(), draws), shortcuts)
+            drawing.cells(cells, values.softness)?
         } else {
             (drawing.whole()?, Vec::new())
         };
+        if shot.view == View::Overdraw {
+            draws.color.append(&mut draws.depth);
+        }
 
         let target = drawing.target;
         let targets = targets_for(&mut self.targets, target, &device, self.memory_bytes)?;
-        let glow = glow::plan(shot, &framing, &draws, targets, &mut self.bindings)?;
+        let drawn = draws.bounds(shot, &framing);
+        let area = render_area(&target, drawn, &device.adapter);
+        let glow = glow::plan(shot, &framing, drawn, targets, &mut self.bindings)?;
         let histogram = quantiles.filter(|_| shot.view == View::Mask);
         let histogram =
             histogram.map(|it| histogram::plan(it, threshold, &target, &mut self.bindings.fullscreen)).transpose()?;
@@ -168,7 +172,7 @@ impl Stage {
             fragment_invocations: None,
         };
         let (clear, uniforms) = (clear_color(shot, &target), uniforms.set.handle);
-        Ok(Plan { report, target, clear, uniforms, vertex_buffer, depth_draws, draws, glow, histogram })
+        Ok(Plan { report, target, clear, area, uniforms, vertex_buffer, draws, glow, histogram })
     }
 }
 
@@ -201,6 +205,15 @@ fn threshold_without_survey(shot: &Shot, mask: &MaskTexture) -> Result<Result<f3
         Moment::Progress(progress) => Ok(Quantiles::at_either_end(progress).ok_or(progress)),
         Moment::Threshold(threshold) => Ok(Ok(threshold)),
     }
+}
+
+/// A CPU takes longer to resolve a multisampled frame than to draw it, so there the scene's passes
+/// keep to what is `drawn`.
+fn render_area(target: &TargetSpec, drawn: Option<[UVec2; 2]>, adapter: &Adapter) -> vk::Rect2D {
+    let [low, high] = drawn.unwrap_or([UVec2::ZERO, UVec2::ONE]);
+    let share = (high - low).as_vec2().element_product() / (target.extent.width as f32 * target.extent.height as f32);
+    let pays = adapter.is_cpu() && target.samples != vk::SampleCountFlags::TYPE_1 && share < 0.8;
+    if pays { rectangle(low, (high - low).max(UVec2::ONE)) } else { target.extent.into() }
 }
 
 /// The background, premultiplied as all of the picture is.

@@ -42,6 +42,8 @@ pub enum Shortcut {
     SkipHidden,
     /// Front faces were drawn before back faces.
     FrontFirst,
+    /// A depth-only pass cut the cells, and shading ran where depth was equal.
+    Prepass,
     /// Back faces were drawn first instead, with no depth buffer to clear or test.
     NoDepth,
     /// Wholly intact cells were drawn with no discard.
@@ -58,22 +60,41 @@ pub(super) fn shades_after_discard(adapter: &Adapter) -> bool {
     adapter.is_cpu() && adapter.properties.api_version < vk::make_api_version(0, 1, 4, 0)
 }
 
+/// Whether it pays to cut in a pass of its own, so that only what shows is shaded. Under MSAA a CPU
+/// spends longer on the second depth test than on the shading.
+pub(super) fn prepass_pays(shot: &Shot, adapter: &Adapter) -> bool {
+    // Every triangle is set up twice, at about the cost of shading ten pixels.
+    let few_triangles = (shot.scene.mesh.indices.len() / 3 * 10) as f32 <= Framing::of(shot).subject_pixels.powi(2);
+    let costly = match shot.scene.shape {
+        _ if shot.shading > 0 => true,
+        // One cube's cells leave little hidden.
+        Shape::Cube => (shot.layers > 1 && shot.burns()) || is_deep_and_small(shot),
+        Shape::Sprite | Shape::Model => shot.burns(),
+    };
+    shades_after_discard(adapter)
+        && shot.msaa == 1
+        && has_hidden_surfaces(shot, Technique::Prepass)
+        && few_triangles
+        && costly
+}
+
+/// Each layer's cells cost about the same however small the subject, and spare less of a small one.
+fn is_deep_and_small(shot: &Shot) -> bool {
+    shot.layers > 1 && Framing::of(shot).subject_pixels * (shot.msaa as f32).sqrt() < 500.0
+}
+
 impl Technique {
     /// docs/performance.md has the measurements behind these choices.
     fn fastest(shot: &Shot, adapter: &Adapter) -> Self {
-        // Cells hide little of a small subject's deeper layers.
-        let deep_and_small = shot.layers > 1 && Framing::of(shot).subject_pixels < 500.0;
-        let deep_and_costly = shot.layers > 1 && shot.burns();
-        let prepass_pays = shot.shading > 0 || (shades_after_discard(adapter) && (deep_and_small || deep_and_costly));
-        let has_cells = shot.scene.shape != Shape::Model && adapter.has_viewport_index;
+        let cells_pay = match shot.scene.shape {
+            Shape::Sprite => true,
+            Shape::Cube => !is_deep_and_small(shot),
+            Shape::Model => false,
+        };
         match () {
             _ if !adapter.is_cpu() => Self::Discard,
-            _ if prepass_pays && has_hidden_surfaces(shot, Self::Prepass) => Self::Prepass,
-            _ if has_cells
-                && (shades_after_discard(adapter) || shot.scene.shape == Shape::Sprite || !deep_and_small) =>
-            {
-                Self::Cells
-            }
+            _ if cells_pay && adapter.has_viewport_index => Self::Cells,
+            _ if prepass_pays(shot, adapter) => Self::Prepass,
             _ => Self::Discard,
         }
     }
@@ -111,21 +132,41 @@ mod tests {
     use super::*;
     use crate::scene::Scene;
 
+    fn adapter(device_type: vk::PhysicalDeviceType, minor: u32) -> Adapter {
+        let api_version = vk::make_api_version(0, 1, minor, 230);
+        let properties = vk::PhysicalDeviceProperties { device_type, api_version, ..Default::default() };
+        Adapter { properties, has_viewport_index: true, ..Default::default() }
+    }
+
     #[test]
     fn auto_goes_by_the_kind_of_device_and_the_age_of_its_driver() {
         use Technique::{Cells, Discard, Prepass};
         use vk::PhysicalDeviceType as Type;
-        let one = Shot::of(Scene::cube(image::RgbaImage::from_pixel(1, 1, [255; 4].into())));
-        let shots = [Shot { layers: 8, ..one.clone() }, Shot { shading: 16, ..one.clone() }, one];
-        for (device_type, minor, expected) in [
-            (Type::CPU, 3, [Prepass, Prepass, Cells]),
-            (Type::CPU, 4, [Discard, Prepass, Cells]),
-            (Type::DISCRETE_GPU, 3, [Discard; 3]),
+        let cube = Shot { msaa: 1, ..Shot::of(Scene::cube(image::RgbaImage::from_pixel(1, 1, [255; 4].into()))) };
+        let deep = Shot { layers: 8, ..cube.clone() };
+        let knot = Shot {
+            scene: Scene::open("assets/knot.obj", &mut Default::default()).unwrap(),
+            size: [1920, 1080],
+            ..cube.clone()
+        };
+        for (shot, on_old_cpu, on_new_cpu) in [
+            (cube, Cells, Cells),
+            (Shot { size: [1920, 1080], ..deep.clone() }, Cells, Cells),
+            (Shot { msaa: 4, ..deep.clone() }, Cells, Cells),
+            (Shot { msaa: 4, size: [320, 180], ..deep.clone() }, Discard, Discard),
+            (deep, Prepass, Discard),
+            (Shot { msaa: 4, shading: 16, ..knot.clone() }, Discard, Discard),
+            (Shot { size: [160, 90], ..knot.clone() }, Discard, Discard),
+            (knot, Prepass, Discard),
         ] {
-            let api_version = vk::make_api_version(0, 1, minor, 230);
-            let properties = vk::PhysicalDeviceProperties { device_type, api_version, ..Default::default() };
-            let adapter = Adapter { properties, has_viewport_index: true, ..Default::default() };
-            assert_eq!(shots.each_ref().map(|shot| Technique::resolve(shot, &adapter).unwrap()), expected);
+            let chosen = [adapter(Type::CPU, 3), adapter(Type::CPU, 4), adapter(Type::DISCRETE_GPU, 3)]
+                .map(|adapter| Technique::resolve(&shot, &adapter).unwrap());
+            assert_eq!(
+                chosen,
+                [on_old_cpu, on_new_cpu, Discard],
+                "{:?}",
+                (&shot.scene, shot.size, shot.layers, shot.msaa)
+            );
         }
     }
 }

@@ -83,6 +83,14 @@ impl Fragment {
 }
 
 impl Variant {
+    /// The same picture in two passes: one that cuts and writes depth, and one that shades what is left.
+    pub fn split(self) -> [Self; 2] {
+        [
+            Self { fragment: Fragment::DepthOnly, ..self },
+            Self { fragment: Fragment::Opaque, soft: false, merge: Merge::Equal, ..self },
+        ]
+    }
+
     fn vertex_shader(&self) -> &'static [u32] {
         use shaders::*;
         let variants = match self {

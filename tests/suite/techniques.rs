@@ -20,10 +20,14 @@ fn cells_draws_discards_picture_whatever_the_mask_camera_and_size() {
     with_renderer(|renderer| {
         let taken: Vec<_> =
             shots(48).flat_map(|mut shot| assert_same_picture(renderer, &mut shot, Technique::Cells)).collect();
-        let for_this_device =
-            if renderer.adapter().is_cpu() { Shortcut::NoMips } else { Shortcut::IntactWithoutDiscard };
-        for shortcut in [Shortcut::SkipHidden, Shortcut::PackedMask, for_this_device] {
-            assert!(taken.contains(&shortcut), "no shot took {shortcut}");
+        let adapter = renderer.adapter();
+        let for_this_device: &[_] = match ash::vk::api_version_minor(adapter.properties.api_version) {
+            _ if !adapter.is_cpu() => &[Shortcut::IntactWithoutDiscard],
+            3 => &[Shortcut::NoMips, Shortcut::Prepass],
+            _ => &[Shortcut::NoMips],
+        };
+        for shortcut in [Shortcut::SkipHidden, Shortcut::PackedMask].iter().chain(for_this_device) {
+            assert!(taken.contains(shortcut), "no shot took {shortcut}");
         }
     });
 }
@@ -48,6 +52,41 @@ fn cells_shows_the_back_faces_where_the_front_ones_are_too_near_to_be_drawn() {
             shot.camera.eye = eye;
             assert_same_picture(renderer, &mut shot, Technique::Cells);
         }
+    });
+}
+
+/// On a CPU a multisampled pass covers only part of the frame.
+#[test]
+fn msaa_changes_only_edges_and_leaves_nothing_of_the_frame_before() {
+    with_renderer(|renderer| {
+        let mut random = fastrand::Rng::with_seed(6);
+        let mut shot = ramp(Scene::cube);
+        shot.moment = Moment::Progress(0.0);
+        for technique in [Technique::Discard, Technique::Cells].repeat(6) {
+            let direction = (Vec3::new(random.f32(), random.f32(), random.f32()) - 0.5).normalize();
+            (shot.technique, shot.camera.eye) = (technique, direction * (12.0 + 60.0 * random.f32()));
+            (shot.layers, shot.background) = (random.u32(1..4), Rgba([0, random.u8(..100), 0, 255]));
+            let [plain, smooth] = [1, 4].map(|msaa| {
+                shot.msaa = msaa;
+                renderer.render(&shot).unwrap().image
+            });
+            // An edge that crosses a pixel passes between the centres of its neighbours.
+            let is_plain = |x, y| (0..9).all(|i| plain[(x + i % 3 - 1, y + i / 3 - 1)] == plain[(x, y)]);
+            let inner = (1..319).flat_map(|x| (1..319).map(move |y| (x, y)));
+            let wrong: Vec<_> = inner.filter(|&(x, y)| is_plain(x, y) && smooth[(x, y)] != plain[(x, y)]).collect();
+            assert_eq!(wrong, [], "{technique} from {}", shot.camera.eye);
+        }
+    });
+}
+
+#[test]
+fn a_flat_model_seen_edge_on_is_an_empty_picture() {
+    with_renderer(|renderer| {
+        let file = tempfile::Builder::new().suffix(".obj").tempfile().unwrap();
+        std::fs::write(&file, "v 0 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 3\n").unwrap();
+        let mut shot = Shot::of(Scene::open(file.path(), &mut Default::default()).unwrap());
+        (shot.size, shot.camera.eye) = ([200, 100], Vec3::Z * 40.0);
+        assert!(renderer.render(&shot).unwrap().image.pixels().all(|pixel| *pixel == shot.background));
     });
 }
 
