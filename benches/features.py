@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Whole commands, from start to exit, on small and large inputs that it makes: time and peak memory.
 
-Each is the median of three runs. Needs `pip install -r benches/requirements.txt`.
+Each is the median of three runs. Needs `pip install -r benches/requirements.txt`, and a display for
+the window: `xvfb-run -s "-screen 0 2560x1440x24" benches/features.py` gives it one.
 """
 import json
 import os
@@ -45,14 +46,19 @@ def sphere(path: Path, rings: int) -> None:
     path.write_bytes(b"glTF" + struct.pack("<II", 2, 12 + len(body)) + body)
 
 
-def measure(command: list[str | Path], folder: Path) -> tuple[float, float]:
-    """Seconds, and peak megabytes."""
+def measure_once(command: list[str | Path], folder: Path) -> tuple[float, float]:
     start = time.perf_counter()
     child = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
     if status:
         raise SystemExit(f"{command} failed")
     return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def measure(program: Path, options: str, folder: Path) -> tuple[float, float]:
+    """Seconds, and peak megabytes."""
+    seconds, megabytes = zip(*(measure_once([program, *options.split()], folder) for _ in range(3)), strict=True)
+    return statistics.median(seconds), statistics.median(megabytes)
 
 
 def make_inputs(folder: Path) -> None:
@@ -68,6 +74,8 @@ def main() -> None:
     stills += ["256.png --noise 8192.png --noise-channel a", "100k-triangles.glb", "1m-triangles.glb"]
     films = ["-o a.gif", "-o a.apng", "-o frames/%03d.png", "--sheet 8 -o a.png", "--duration 20 -o a.gif"]
     films += ["--technique discard -o a.gif", "2590.png -o a.gif", "1m-triangles.glb -o a.gif"]
+    windows = ["", "--no-panel", "--technique auto", "--glow 0", "--msaa 1", "--look whiteout", "--look rim"]
+    windows += ["--size 1920x1080", "256.png", "8192.png", "100k-triangles.glb", "1m-triangles.glb"]
     print("| `dissolve render` | seconds | peak MB |\n| --- | --- | --- |")
     with tempfile.TemporaryDirectory() as scratch:
         # In a process of its own, since a child's peak memory starts from its parent's.
@@ -76,9 +84,12 @@ def main() -> None:
             os._exit(0)
         os.wait()
         for options in [f"{still} -o a.png".strip() for still in stills] + films:
-            runs = [measure([program, "render", *options.split()], Path(scratch)) for _ in range(3)]
-            seconds, megabytes = (statistics.median(values) for values in zip(*runs, strict=True))
+            seconds, megabytes = measure(program, f"render {options}", Path(scratch))
             print(f"| `{options}` | {seconds:.2f} | {megabytes:.0f} |", flush=True)
+        print("\n| `dissolve` | one frame, s | each further frame, ms |\n| --- | --- | --- |")
+        for options in windows:
+            one, many = (measure(program, f"{options} --frames {count}", Path(scratch))[0] for count in (1, 101))
+            print(f"| {f'`{options}`' if options else 'no options'} | {one:.2f} | {10 * (many - one):.0f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -14,9 +14,11 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PIL import Image
 from program import ROOT, dissolve
 
+PEER = ROOT / "benches/opengl_peer.py"
 THRESHOLDS = ",".join(f"{(step + 0.5) / 10}" for step in range(10))
 
 
@@ -28,13 +30,29 @@ def mean_frame_ms(rows: list[dict[str, Any]]) -> float:
     return statistics.mean(float(row["frame_ms"]) for row in rows)
 
 
+def check_same_picture(program: Path, scene: list[str | Path]) -> None:
+    """Times mean nothing if the two read the textures differently, as they do one of 16 bits."""
+    with tempfile.TemporaryDirectory() as folder:
+        peer, ours = Path(folder, "peer.png"), Path(folder, "ours.png")
+        run(sys.executable, PEER, *scene, "--threshold", "0.5", "-o", peer)
+        options = ["--threshold", "0.5", "--look", "whiteout", "--msaa", "1"]
+        subprocess.run([program, "render", *scene, *options, "-o", ours], check=True, capture_output=True)
+        first, second = (np.asarray(Image.open(path).convert("RGB"), int) for path in (peer, ours))
+    # The peer filters the mask in 8 bits and we in 16, which moves the cut a little.
+    share = (abs(first - second).max(axis=2) > 16).mean()
+    if share > 0.03:
+        raise SystemExit(f"the peer's picture differs in {share:.0%} of its pixels. Use opaque, upright 8-bit images")
+
+
 def compare(program: Path, base: Path, noise: Path, layers: int, look: str, turns: int) -> str:
     """One row of the table."""
-    shared: list[str | Path] = ["--base", base, "--noise", noise, "--threshold", THRESHOLDS, "--layers", str(layers)]
-    shared += ["--size", "1920x1080", "--eye", "11,9,15", "--background", "#000000", "--samples", "9"]
+    scene: list[str | Path] = ["--base", base, "--noise", noise, "--layers", str(layers)]
+    scene += ["--size", "1920x1080", "--eye", "11,9,15", "--background", "#000000"]
+    check_same_picture(program, scene)
+    shared = [*scene, "--threshold", THRESHOLDS, "--samples", "9"]
     times: dict[str, list[float]] = {"peer": [], "discard": [], "auto": []}
     for _ in range(turns):
-        peer = run(sys.executable, ROOT / "benches/opengl_peer.py", *shared)
+        peer = run(sys.executable, PEER, *shared)
         ours = run(program, "profile", *shared, "--look", look, "--msaa", "1", "--technique", "discard,auto", "--json", "-")
         times["peer"].append(mean_frame_ms(peer["results"]))
         for technique in ("discard", "auto"):

@@ -73,7 +73,14 @@ impl Extremes {
             ((last - first).max_element() / 7 + 1).next_power_of_two().ilog2().min(self.levels.len() as u32 - 1);
         let ((size, entries), first, last) = (&self.levels[level as usize], first >> level, last >> level);
         let row = |y: u32| &entries[(y * size.x + first.x) as usize..=(y * size.x + last.x) as usize];
-        (first.y..=last.y).flat_map(row).copied().fold(EMPTY, widen)
+        // Not a fold over pairs, which compiles to branches.
+        let [mut lowest, mut highest] = EMPTY;
+        for y in first.y..last.y + 1 {
+            for entry in row(y) {
+                (lowest, highest) = (lowest.min(entry[0]), highest.max(entry[1]));
+            }
+        }
+        [lowest, highest]
     }
 }
 
