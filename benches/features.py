@@ -75,7 +75,7 @@ def main() -> None:
     films = ["-o a.gif", "-o a.apng", "-o frames/%03d.png", "--sheet 8 -o a.png", "--duration 20 -o a.gif"]
     films += ["--technique discard -o a.gif", "2590.png -o a.gif", "1m-triangles.glb -o a.gif"]
     windows = ["", "--no-panel", "--technique auto", "--glow 0", "--msaa 1", "--look whiteout", "--look rim"]
-    windows += ["--size 1920x1080", "256.png", "8192.png", "100k-triangles.glb", "1m-triangles.glb"]
+    windows += ["--size 1920x1080", "256.png", "8192.png", "100k-triangles.glb", "1m-triangles.glb --technique auto"]
     print("| `dissolve render` | seconds | peak MB |\n| --- | --- | --- |")
     with tempfile.TemporaryDirectory() as scratch:
         # In a process of its own, since a child's peak memory starts from its parent's.

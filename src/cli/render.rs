@@ -72,6 +72,5 @@ fn write(export: Export, machine: &Machine) -> Result<()> {
     let mean = if reports.len() > 1 { " a frame" } else { "" };
     let time =
         total_ms.map_or("unknown (no timestamps)".into(), |ms| format!("{:.3} ms{mean}", ms / reports.len() as f64));
-    let technique = if reports[0].replayed { "replay".into() } else { reports[0].technique.to_string() };
-    print(format!("GPU time: {time} with {technique} on {}", renderer.adapter().name))
+    print(format!("GPU time: {time} with {} on {}", reports[0].drawn_with(), renderer.adapter().name))
 }

@@ -37,6 +37,13 @@ pub struct Report {
     pub fragment_invocations: Option<u64>,
 }
 
+impl Report {
+    /// The technique's name, or "replay".
+    pub fn drawn_with(&self) -> String {
+        if self.replayed { "replay".into() } else { self.technique.to_string() }
+    }
+}
+
 /// A finished frame.
 #[non_exhaustive]
 pub struct Rendered {

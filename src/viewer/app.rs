@@ -172,7 +172,7 @@ impl App {
         }
         let Some(cost) = state.history.latest() else { return };
         let (name, device) = (state.document.name(), &state.device_name);
-        let title = format!("dissolve: {name} - {} with {} on {device}", cost.time(), cost.technique);
+        let title = format!("dissolve: {name} - {} with {} on {device}", cost.time(), cost.report.drawn_with());
         if title != self.title.0 {
             self.window.set_title(&title);
             self.title = (title, Instant::now());

@@ -25,8 +25,9 @@ pub struct History {
 }
 
 /// The median cost of some frames. What the device cannot measure is `None`.
-pub struct Cost {
-    pub technique: Technique,
+pub struct Cost<'a> {
+    /// One of them, which says how all were drawn.
+    pub report: &'a Report,
     pub gpu_ms: Option<f64>,
     pub invocations: Option<f64>,
 }
@@ -45,7 +46,7 @@ impl History {
             self.compared = (series, Vec::new());
         }
         let rows = &mut self.compared.1;
-        let row = rows.iter().position(|row| row[0].technique == report.technique);
+        let row = rows.iter().position(|row| row[0].drawn_with() == report.drawn_with());
         let mut row = row.map(|index| rows.remove(index)).unwrap_or_default();
         for reports in [&mut row, &mut self.reports] {
             if reports.len() == LENGTH {
@@ -58,20 +59,20 @@ impl History {
     }
 
     /// The cost of the last few frames.
-    pub fn latest(&self) -> Option<Cost> {
-        self.compared.1.first().map(|row| Cost::of(row[0].technique, row.iter().rev().take(5)))
+    pub fn latest(&self) -> Option<Cost<'_>> {
+        self.compared.1.first().map(|row| Cost::of(&row[0], row.iter().rev().take(5)))
     }
 
     /// The cost of each technique that has been tried since anything else changed, the last first.
-    pub fn comparison(&self) -> impl Iterator<Item = Cost> {
-        self.compared.1.iter().map(|row| Cost::of(row[0].technique, row.iter()))
+    pub fn comparison(&self) -> impl Iterator<Item = Cost<'_>> {
+        self.compared.1.iter().map(|row| Cost::of(&row[0], row.iter()))
     }
 }
 
-impl Cost {
-    fn of<'a>(technique: Technique, reports: impl Iterator<Item = &'a Report> + Clone) -> Self {
+impl<'a> Cost<'a> {
+    fn of(report: &'a Report, reports: impl Iterator<Item = &'a Report> + Clone) -> Self {
         let gpu_ms = quantile(reports.clone().filter_map(|report| report.gpu_ms), 0.5);
-        Self { technique, gpu_ms, invocations: quantile(reports.filter_map(invocations), 0.5) }
+        Self { report, gpu_ms, invocations: quantile(reports.filter_map(invocations), 0.5) }
     }
 
     pub fn time(&self) -> String {
@@ -123,7 +124,7 @@ mod tests {
     }
 
     fn medians(history: &History) -> Vec<(Technique, f64)> {
-        history.comparison().map(|cost| (cost.technique, cost.gpu_ms.unwrap())).collect()
+        history.comparison().map(|cost| (cost.report.technique, cost.gpu_ms.unwrap())).collect()
     }
 
     fn shot() -> Shot {

@@ -17,6 +17,10 @@ use crate::{Error, Renderer, Shot};
 /// after a change may include the driver's own warming up.
 const MEASURE_FOR: (Duration, u32) = (Duration::from_millis(400), 24);
 
+/// How long an animation plays with nothing else changing before it counts as a film, which `auto`
+/// may replay. Capturing it holds up one frame, so a short rest in a drag must not set that off.
+const FILM_AFTER: Duration = Duration::from_millis(300);
+
 /// A picture that later submissions can sample.
 #[derive(Clone, Copy)]
 pub struct Drawn {
@@ -33,13 +37,22 @@ pub struct Picture {
     drawn: Option<Drawn>,
     /// Until when, and for how many more frames.
     measuring: Option<(Instant, u32)>,
+    /// Since when the clock has played, and only the moment has changed.
+    steady_since: Instant,
     /// Of each frame whose report is still to come, the oldest first.
     in_flight: VecDeque<Series>,
 }
 
 impl Picture {
     pub fn new(renderer: Renderer) -> Self {
-        Self { renderer, accepted: None, drawn: None, measuring: None, in_flight: VecDeque::new() }
+        Self {
+            renderer,
+            accepted: None,
+            drawn: None,
+            measuring: None,
+            steady_since: Instant::now(),
+            in_flight: VecDeque::new(),
+        }
     }
 
     pub fn size(&self) -> Option<[u32; 2]> {
@@ -76,11 +89,12 @@ impl Picture {
 
     fn show(&mut self, shot: &Shot, state: &mut State, running: bool) -> Result<Drawn> {
         let changed = self.accepted.as_ref().is_none_or(|(_, accepted)| accepted != shot);
+        let in_a_film = self.is_film(shot, state.clock.playing);
         if let Some(drawn) = self.drawn.filter(|_| !changed && !running && !self.is_measuring()) {
             return Ok(drawn);
         }
         self.drawn = None;
-        let (set, earlier) = self.renderer.show(shot)?;
+        let (set, earlier) = self.renderer.show(&Shot { in_a_film, ..shot.clone() })?;
         if let Some(report) = earlier
             && let Some(series) = self.in_flight.pop_front()
         {
@@ -97,6 +111,15 @@ impl Picture {
             _ => self.settle(&mut state.history)?,
         }
         Ok(self.keep(set, shot))
+    }
+
+    fn is_film(&mut self, shot: &Shot, playing: bool) -> bool {
+        let last = self.accepted.as_ref().map(|(_, last)| Shot { moment: shot.moment, ..last.clone() });
+        if !playing || last.as_ref() != Some(shot) {
+            self.steady_since = Instant::now();
+        }
+        // No depth test spares a capture any work, so one of many layers would freeze the window.
+        shot.layers == 1 && self.steady_since.elapsed() > FILM_AFTER
     }
 
     fn keep(&mut self, set: vk::DescriptorSet, shot: &Shot) -> Drawn {

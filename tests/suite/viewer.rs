@@ -74,6 +74,21 @@ fn the_cube_dissolves_in_a_loop_and_the_title_says_what_it_costs() {
 }
 
 #[test]
+fn auto_replays_while_the_animation_plays_on_a_cpu_and_a_pause_shows_the_still() {
+    let (screen, folder) = (Screen::start(), Folder::new());
+    std::fs::copy(repository("assets/knot.obj"), folder.path("knot.obj")).unwrap();
+    let viewer = Viewer::open(&screen, &mut folder.dissolve("knot.obj --size 160x120 --no-panel --technique auto"));
+    let drawn_with = |name| viewer.window.title().contains(&format!(" with {name} on "));
+    wait_until("a title", || viewer.window.title().contains(" with "));
+    let playing = if viewer.window.title().contains("llvmpipe") { "replay" } else { "discard" };
+    for expected in [playing, "discard", playing] {
+        wait_until(expected, || drawn_with(expected));
+        viewer.window.press("space");
+    }
+    viewer.quit();
+}
+
+#[test]
 fn once_stops_with_nothing_left() {
     let (screen, folder) = (Screen::start(), Folder::new());
     let viewer = Viewer::open(&screen, &mut folder.dissolve("--size 160x120 --no-panel --once --duration 0.3"));

@@ -28,8 +28,8 @@ pub fn show(ui: &mut Ui, history: &History, height: f32) {
     for (index, run) in history.comparison().take(rows).enumerate() {
         let y = legend.top() + 4.0 + (index as f32 + 0.5) * ROW_HEIGHT;
         let ink = if index == 0 { ui.visuals().strong_text_color() } else { ui.visuals().text_color() };
-        painter.circle_filled(pos2(legend.left() + 5.0, y), 4.0, color(run.technique));
-        painter.text(pos2(legend.left() + 15.0, y), Align2::LEFT_CENTER, run.technique, font.clone(), ink);
+        painter.circle_filled(pos2(legend.left() + 5.0, y), 4.0, color(run.report));
+        painter.text(pos2(legend.left() + 15.0, y), Align2::LEFT_CENTER, run.report.drawn_with(), font.clone(), ink);
         painter.text(pos2(legend.right() - 95.0, y), Align2::RIGHT_CENTER, run.time(), font.clone(), ink);
         painter.text(pos2(legend.right() - 5.0, y), Align2::RIGHT_CENTER, run.fragments(), font.clone(), ink);
     }
@@ -53,14 +53,15 @@ fn plot(ui: &Ui, area: Rect, [title, now]: [&str; 2], history: &History, value: 
         let share = (value(report).unwrap_or(0.0) / (1.15 * high).max(1e-9)).min(1.0) as f32;
         let right = room.right() - age as f32 * width;
         let bar = Rect::from_x_y_ranges(right - width..=right, room.bottom() - share * room.height()..=room.bottom());
-        bars.add_colored_rect(bar, color(report.technique));
+        bars.add_colored_rect(bar, color(report));
     }
     painter.add(bars);
 }
 
 /// Okabe and Ito's colours, which stay apart under colour blindness.
-fn color(technique: Technique) -> Color32 {
-    let [r, g, b] = match technique {
+fn color(report: &Report) -> Color32 {
+    let [r, g, b] = match report.technique {
+        _ if report.replayed => [213, 94, 0],
         Technique::Opaque | Technique::Auto => [153, 153, 153],
         Technique::Discard => [230, 159, 0],
         Technique::Demote => [86, 180, 233],
