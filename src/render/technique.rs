@@ -35,6 +35,7 @@ choice! {
 /// Work that [`Technique::Cells`] left out of a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 #[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Shortcut {
     /// Cells that have wholly dissolved, or are wholly transparent, were not rasterised.
     SkipGone,
