@@ -1,5 +1,5 @@
 #version 460
-// PREPASS: for either pass of that technique. DEPTH: for its first, which passes no normal on.
+// PREPASS: for both passes when depth goes first. DEPTH: for the first, which passes no normal on.
 // CELLS: each of 16 triangles in a row is drawn through a scissor rectangle of its own.
 #ifdef CELLS
 #extension GL_ARB_shader_viewport_layer_array : require
@@ -32,7 +32,7 @@ void main() {
     normal = in_normal;
 #endif
 #ifdef CELLS
-    gl_ViewportIndex = gl_VertexIndex / 3 % 16;
+    gl_ViewportIndex = gl_VertexIndex / 3 % 16; // SCISSORS in src/render/variant.rs
 #endif
     float layer = float(abs(u.last_layer - gl_InstanceIndex));
     gl_Position = u.view_projection * vec4(in_position + u.layer_step * layer, 1.0);

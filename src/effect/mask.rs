@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use image::{DynamicImage, ImageBuffer, Pixel};
+use image::{DynamicImage, GenericImageView, ImageBuffer, Pixel};
 
 use super::{Pattern, choice};
 
@@ -74,6 +74,15 @@ impl MaskImage {
 
     pub(crate) fn is_eight_bit(&self) -> bool {
         self.pixels.color().bytes_per_pixel() == self.pixels.color().channel_count()
+    }
+
+    /// Whether neighbours differ so much, as in blue noise, that hardly any patch goes all at once.
+    pub(crate) fn is_grainy(&self, channel: Channel) -> bool {
+        let ([width, height], value) = (self.size(), |x, y| self.pixels.get_pixel(x, y)[channel as usize]);
+        // On a grid of 17 by 17, which does not line up with the blocks of most masks.
+        let spots = (0..17 * 17).map(|spot| (spot % 17 * width / 17, spot / 17 * height / 17));
+        let steps = spots.map(|(x, y)| u32::from(value(x, y).abs_diff(value((x + 1).min(width - 1), y))));
+        steps.sum::<u32>() > 17 * 17 * 255 / 6
     }
 
     /// One channel, row by row, from 0 to 65,535.

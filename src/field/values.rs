@@ -68,6 +68,10 @@ impl Recipe {
         matches!(self.noise, Noise::Image(_))
     }
 
+    pub fn is_grainy(&self) -> bool {
+        matches!(&self.noise, Noise::Image(image) if image.is_grainy(self.channel))
+    }
+
     pub fn make(&self) -> Values {
         let mut texels = match &self.noise {
             Noise::Pattern(pattern, seed) => pattern.generate(*seed, self.size, self.scale),
@@ -94,14 +98,6 @@ impl Recipe {
     }
 }
 
-impl Values {
-    /// Whether neighbours differ so much, as in blue noise, that hardly any cell goes all at once.
-    pub fn is_grainy(&self) -> bool {
-        let steps = self.texels.windows(2).step_by(self.texels.len() / 4096 + 1).map(|pair| pair[0].abs_diff(pair[1]));
-        steps.clone().map(usize::from).sum::<usize>() > steps.count() * usize::from(u16::MAX / 6)
-    }
-}
-
 fn is_flat(texels: &[u16]) -> bool {
     texels.windows(2).all(|pair| pair[0] == pair[1])
 }
@@ -112,11 +108,13 @@ mod tests {
     use crate::effect::MaskImage;
 
     #[test]
-    fn white_noise_is_grainy_and_clouds_are_not() {
+    fn white_noise_is_grainy_and_a_ramp_and_clouds_are_not() {
         let mut random = fastrand::Rng::with_seed(2);
         let white = MaskImage::new("white", image::GrayImage::from_fn(128, 128, |_, _| [random.u8(..)].into()));
         let scene = Scene::cube(image::RgbaImage::new(1, 1));
-        let is_grainy = |mask| Recipe::new(&mask, Look::Rim, &scene, [64, 64]).make().is_grainy();
-        assert!(is_grainy(Mask { noise: Noise::Image(white), ..Mask::default() }) && !is_grainy(Mask::default()));
+        let is_grainy = |mask| Recipe::new(&mask, Look::Rim, &scene, [64, 64]).is_grainy();
+        let ramp = MaskImage::new("ramp", image::GrayImage::from_fn(128, 1, |x, _| [2 * x as u8].into()));
+        let masks = [Noise::Image(white), Noise::Image(ramp), Mask::default().noise];
+        assert_eq!(masks.map(|noise| is_grainy(Mask { noise, ..Mask::default() })), [true, false, false]);
     }
 }

@@ -59,8 +59,9 @@ struct Case {
 struct EmptyPass {
     msaa: u32,
     clears_depth: bool,
-    /// Glow is blurred over the area that all the layers cover or, with cells, that is left at this moment.
-    glow: Option<(u32, Option<String>)>,
+    /// Glow, and MSAA on a CPU, keep to the area that all the layers cover or, with cells, that is
+    /// left at this moment.
+    area: Option<(u32, Option<String>)>,
 }
 
 pub struct Experiment<'a> {
@@ -122,10 +123,11 @@ impl<'a> Experiment<'a> {
     }
 
     fn empty_pass(&mut self, shot: &Shot, used: Technique) -> Result<usize> {
+        let glows = shot.style.look == Look::Burn && shot.style.glow > 0.0;
         let kind = EmptyPass {
             msaa: shot.msaa,
             clears_depth: used.needs_depth(shot, self.renderer.adapter()),
-            glow: (shot.style.look == Look::Burn && shot.style.glow > 0.0)
+            area: (glows || (shot.msaa > 1 && self.renderer.adapter().is_cpu()))
                 .then(|| (shot.layers, (used == Technique::Cells).then(|| format!("{:?}", shot.moment)))),
         };
         if let Some(&series) = self.empties.get(&kind) {

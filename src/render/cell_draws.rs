@@ -1,10 +1,10 @@
 //! The cells technique's draws: each face, through the rectangles in which it can show.
 
+use super::auto::prepass_pays;
 use super::draws::{Drawing, goes_far_first, has_hidden_surfaces, is_blended};
 use super::framing::Framing;
 use super::plan::{Draw, Draws};
 use super::subject::first_copy;
-use super::technique::prepass_pays;
 use super::uniforms::Uniforms;
 use super::variant::{Fragment, Variant};
 use super::{Filter, Shortcut};
@@ -19,7 +19,7 @@ impl Drawing<'_> {
         let shot = self.shot;
         let costly = shot.burns() || (self.mask.values.recipe.has_mips() && !self.mask.can_pack(shot));
         let textures = Textures {
-            fine: costly && !self.mask.values.is_grainy(),
+            fine: costly && !self.mask.values.recipe.is_grainy(),
             mask_has_mips: self.mask.values.recipe.has_mips(),
             mask: self.mask.extremes(),
             mask_scale: uniforms.noise_scale.into(),

@@ -2,12 +2,12 @@
 
 use ash::vk::{self, CullModeFlags as Cull};
 
+use super::auto::shades_after_discard;
 use super::bindings::Bindings;
 use super::constants::Constants;
 use super::plan::{Draw, Draws};
 use super::subject::{MaskTexture, Subject, upload_indices};
 use super::targets::{Heat, TargetSpec};
-use super::technique::shades_after_discard;
 use super::uniforms::{INSIDE_SHADE, Push};
 use super::variant::{Fragment, Merge, Pipelines, Variant};
 use super::{Order, Shot, Technique, View};

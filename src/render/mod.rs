@@ -3,6 +3,7 @@
 //! A frame goes from `shot` (what is wanted) through `stage` (what the GPU holds for it) and `plan`
 //! (the draws that it takes) to `pass` (the commands), and `renderer` submits them.
 
+mod auto;
 mod bindings;
 mod cached;
 mod cell_draws;

@@ -97,7 +97,8 @@ pub struct Pass<'a> {
 impl Pass<'_> {
     /// # Safety
     /// `commands` is recording, outside a pass. Every attachment is in its layout, and `draws` were
-    /// made for these attachments and this pipeline layout.
+    /// made for these attachments and this pipeline layout. The area is not empty, lies within the
+    /// attachments, and holds every scissor.
     pub unsafe fn record(
         &self,
         commands: vk::CommandBuffer,

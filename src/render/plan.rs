@@ -21,7 +21,7 @@ pub struct Draw {
     /// Without one, `indices` are those of the vertices themselves.
     pub index_buffer: Option<vk::Buffer>,
     pub indices: Range<u32>,
-    /// One for each layer, in the order in which they are drawn.
+    /// For the scene, one for each layer, in the order in which they are drawn.
     pub instances: Range<u32>,
     /// For cells, one for each triangle.
     pub scissors: Vec<vk::Rect2D>,
@@ -53,6 +53,7 @@ pub struct Draws {
 impl Draws {
     /// The first corner and the last of the part of the frame that they can reach. `None` if there are none.
     pub fn bounds(&self, shot: &Shot, framing: &Framing) -> Option<[UVec2; 2]> {
+        // A prepass has the same scissors.
         let cells = self.color.iter().flat_map(|draw| &draw.scissors).map(|vk::Rect2D { offset, extent }| {
             let corner = UVec2::new(offset.x as u32, offset.y as u32);
             [corner, corner + UVec2::new(extent.width, extent.height)]

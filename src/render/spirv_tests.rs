@@ -46,7 +46,10 @@ fn each_technique_holds_the_discard_that_it_claims_and_no_other() {
 
 #[test]
 fn the_position_is_invariant_in_both_passes_of_the_prepass() {
-    for words in [shaders::SCENE_VERT_DEPTH_PREPASS, shaders::SCENE_VERT_PREPASS] {
+    use shaders::*;
+    for words in
+        [SCENE_VERT_DEPTH_PREPASS, SCENE_VERT_PREPASS, SCENE_VERT_CELLS_DEPTH_PREPASS, SCENE_VERT_CELLS_PREPASS]
+    {
         assert!(
             load(words).annotations.iter().any(|it| it.operands.contains(&Operand::Decoration(Decoration::Invariant)))
         );

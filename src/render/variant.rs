@@ -13,7 +13,7 @@ use crate::scene::mesh::Vertex;
 use crate::vulkan::{self, Owned, PipelineDesc};
 use crate::{Result, shaders};
 
-/// As many as every device with several viewports has.
+/// As many as every device with several viewports has. shaders/scene.vert has the same number.
 pub const SCISSORS: usize = 16;
 
 /// The fragment shader: `scene.frag` with one of its macros, or `replay.frag`.

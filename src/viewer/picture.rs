@@ -38,21 +38,14 @@ pub struct Picture {
     /// Until when, and for how many more frames.
     measuring: Option<(Instant, u32)>,
     /// Since when the clock has played, and only the moment has changed.
-    steady_since: Instant,
+    steady_since: Option<Instant>,
     /// Of each frame whose report is still to come, the oldest first.
     in_flight: VecDeque<Series>,
 }
 
 impl Picture {
     pub fn new(renderer: Renderer) -> Self {
-        Self {
-            renderer,
-            accepted: None,
-            drawn: None,
-            measuring: None,
-            steady_since: Instant::now(),
-            in_flight: VecDeque::new(),
-        }
+        Self { renderer, accepted: None, drawn: None, measuring: None, steady_since: None, in_flight: VecDeque::new() }
     }
 
     pub fn size(&self) -> Option<[u32; 2]> {
@@ -115,11 +108,10 @@ impl Picture {
 
     fn is_film(&mut self, shot: &Shot, playing: bool) -> bool {
         let last = self.accepted.as_ref().map(|(_, last)| Shot { moment: shot.moment, ..last.clone() });
-        if !playing || last.as_ref() != Some(shot) {
-            self.steady_since = Instant::now();
-        }
+        let steady = playing && last.as_ref() == Some(shot);
+        self.steady_since = steady.then(|| self.steady_since.unwrap_or_else(Instant::now));
         // No depth test spares a capture any work, so one of many layers would freeze the window.
-        shot.layers == 1 && self.steady_since.elapsed() > FILM_AFTER
+        shot.layers == 1 && self.steady_since.is_some_and(|since| since.elapsed() > FILM_AFTER)
     }
 
     fn keep(&mut self, set: vk::DescriptorSet, shot: &Shot) -> Drawn {

@@ -69,6 +69,16 @@ fn lists_give_every_combination_with_the_promised_fields_and_samples() {
 }
 
 #[test]
+fn under_msaa_on_a_cpu_each_area_that_is_drawn_has_its_own_empty_pass() {
+    let finished = profile(&Folder::default(), "--msaa 4 --technique cells --progress 0.2,1 --samples 3 --json -");
+    finished.assert_validated();
+    let run: Value = serde_json::from_str(&finished.stdout).unwrap();
+    // Two series of times do not agree to the nanosecond.
+    let are_apart = run["results"][0]["empty_ms"] != run["results"][1]["empty_ms"];
+    assert_eq!(are_apart, run["device"]["type"] == "cpu");
+}
+
+#[test]
 fn the_default_run_answers_each_question_in_80_columns_and_writes_every_format() {
     let folder = Folder::default();
     let finished = profile(&folder, "--samples 1 --json a.json --csv a.csv --html a.html");

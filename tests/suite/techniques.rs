@@ -20,11 +20,10 @@ fn cells_draws_discards_picture_whatever_the_mask_camera_and_size() {
     with_renderer(|renderer| {
         let taken: Vec<_> =
             shots(48).flat_map(|mut shot| assert_same_picture(renderer, &mut shot, Technique::Cells)).collect();
-        let adapter = renderer.adapter();
-        let for_this_device: &[_] = match ash::vk::api_version_minor(adapter.properties.api_version) {
-            _ if !adapter.is_cpu() => &[Shortcut::IntactWithoutDiscard],
-            3 => &[Shortcut::NoMips, Shortcut::Prepass],
-            _ => &[Shortcut::NoMips],
+        let for_this_device: &[_] = if renderer.adapter().is_cpu() {
+            &[Shortcut::NoMips, Shortcut::Prepass]
+        } else {
+            &[Shortcut::IntactWithoutDiscard]
         };
         for shortcut in [Shortcut::SkipHidden, Shortcut::PackedMask].iter().chain(for_this_device) {
             assert!(taken.contains(shortcut), "no shot took {shortcut}");

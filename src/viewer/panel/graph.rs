@@ -58,10 +58,10 @@ fn plot(ui: &Ui, area: Rect, [title, now]: [&str; 2], history: &History, value: 
     painter.add(bars);
 }
 
-/// Okabe and Ito's colours, which stay apart under colour blindness.
+/// White, and Okabe and Ito's colours, which stay apart under colour blindness.
 fn color(report: &Report) -> Color32 {
     let [r, g, b] = match report.technique {
-        _ if report.replayed => [213, 94, 0],
+        _ if report.replayed => [235, 235, 235],
         Technique::Opaque | Technique::Auto => [153, 153, 153],
         Technique::Discard => [230, 159, 0],
         Technique::Demote => [86, 180, 233],

@@ -73,7 +73,7 @@ fn random_shot(random: &mut Rng) -> Shot {
         2 => (direction.with_y(0.0).normalize() * 14.0).with_y(5.0 + random.f32() * 0.3),
         _ => direction * (9.0 + 12.0 * random.f32()),
     };
-    shot.shading = pick(random, &[0, 0, 0, 2]);
+    shot.shading = pick(random, &[0, 0, 0, 0, 2, 32]);
     shot
 }
 
