@@ -76,6 +76,7 @@ pub struct Experiment<'a> {
 impl<'a> Experiment<'a> {
     pub fn on(renderer: &'a mut Renderer) -> Result<Self> {
         let sampler = Sampler::new(timestamp_period_ns(renderer.adapter())?, 0);
+        let sampler = if renderer.adapter().is_cpu() { sampler.without_repeats() } else { sampler };
         Ok(Self { renderer, sampler, cases: Vec::new(), frames: Frames::default(), empties: HashMap::new() })
     }
 

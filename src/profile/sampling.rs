@@ -55,6 +55,12 @@ impl<Work> Sampler<Work> {
         Self { series: Vec::new(), sample_ms, random: fastrand::Rng::with_seed(seed) }
     }
 
+    /// For a CPU rasteriser, whose timestamps themselves take a tenth of a millisecond. Only with
+    /// one frame in every sample do all cases, and their empty passes, bear the same share of that.
+    pub fn without_repeats(self) -> Self {
+        Self { sample_ms: 0.0, ..self }
+    }
+
     /// Adds work that has been drawn before, and so is compiled and uploaded. Returns its index.
     pub fn add(&mut self, work: Work, watch: &mut impl Stopwatch<Work>) -> Result<usize> {
         let mut trial = watch.time(&work, 1)?;

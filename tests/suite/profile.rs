@@ -2,8 +2,9 @@
 
 use image::{GrayImage, RgbaImage};
 use serde_json::{Value, json};
+use vk_dissolve::Technique;
 
-use crate::support::{Finished, Folder, Running, repository};
+use crate::support::{Finished, Folder, Running, repository, shots, with_renderer};
 
 /// Runs a small profile under validation.
 fn profile(folder: &Folder, line: &str) -> Finished {
@@ -76,6 +77,27 @@ fn under_msaa_on_a_cpu_each_area_that_is_drawn_has_its_own_empty_pass() {
     // Two series of times do not agree to the nanosecond.
     let are_apart = run["results"][0]["empty_ms"] != run["results"][1]["empty_ms"];
     assert_eq!(are_apart, run["device"]["type"] == "cpu");
+}
+
+#[test]
+fn short_frames_are_repeated_within_a_sample_except_on_a_cpu() {
+    let finished = profile(&Folder::default(), "--technique discard --progress 1 --samples 1 --json -");
+    finished.assert_validated();
+    let run: Value = serde_json::from_str(&finished.stdout).unwrap();
+    assert_eq!(run["results"][0]["repeats"] == 1, run["device"]["type"] == "cpu");
+}
+
+#[test]
+fn a_frame_drawn_again_in_one_submission_has_no_hazards() {
+    with_renderer(|renderer| {
+        for mut shot in shots(8) {
+            for technique in [Technique::Prepass, Technique::Cells] {
+                shot.technique = technique;
+                let timing = renderer.time(&shot, 3).unwrap();
+                assert!(timing.gpu_ms.is_some_and(|each| 3.0 * each <= timing.wall_ms), "{timing:?}");
+            }
+        }
+    });
 }
 
 #[test]
