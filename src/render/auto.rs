@@ -26,7 +26,7 @@ pub fn shades_after_discard(adapter: &Adapter) -> bool {
 
 fn cells_pay(shot: &Shot, adapter: &Adapter) -> bool {
     // Each layer's cells cost about the same however small the cube, and spare less of a small one.
-    let least_pixels = if shades_after_discard(adapter) { 200.0 } else { 500.0 };
+    let least_pixels = if shades_after_discard(adapter) && !prepass_pays(shot, adapter) { 200.0 } else { 500.0 };
     let is_large = Framing::of(shot).subject_pixels >= least_pixels;
     adapter.has_viewport_index
         && match shot.scene.shape {
@@ -91,7 +91,8 @@ mod tests {
             (Shot { size: [320, 180], ..deep.clone() }, Prepass, Discard),
             (Shot { size: [320, 180], order: Order::FarFirst, ..deep.clone() }, Prepass, Prepass),
             (Shot { size: [320, 180], msaa: 4, ..deep.clone() }, Discard, Discard),
-            (deep, Cells, Discard),
+            (Shot { msaa: 4, ..deep.clone() }, Cells, Discard),
+            (deep, Prepass, Discard),
             (Shot { shading: 64, ..knot.clone() }, Prepass, Prepass),
             (Shot { shading: 64, msaa: 4, ..knot.clone() }, Discard, Discard),
             (Shot { size: [160, 90], ..knot.clone() }, Discard, Discard),
