@@ -25,34 +25,41 @@ pub fn shades_after_discard(adapter: &Adapter) -> bool {
 }
 
 fn cells_pay(shot: &Shot, adapter: &Adapter) -> bool {
-    // Each layer's cells cost about the same however small the cube, and spare less of a small one.
-    let least_pixels = if shades_after_discard(adapter) && !prepass_pays(shot, adapter) { 200.0 } else { 500.0 };
-    let is_large = Framing::of(shot).subject_pixels >= least_pixels;
-    adapter.has_viewport_index
-        && match shot.scene.shape {
-            Shape::Sprite => true,
-            Shape::Cube => shot.layers == 1 || (is_large && goes_in_patches(shot)),
-            Shape::Model => false,
+    match shot.scene.shape {
+        _ if !adapter.has_viewport_index => false,
+        Shape::Model => false,
+        Shape::Cube if shot.layers > 1 => {
+            // Each layer's cells cost about the same however small the cube, and spare less of a small one.
+            let least = if shades_after_discard(adapter) && !prepass_pays(shot, adapter) { 200.0 } else { 500.0 };
+            Framing::of(shot).subject_pixels >= least && goes_in_patches(shot)
         }
+        Shape::Cube | Shape::Sprite => true,
+    }
 }
 
 /// Whether it pays to cut in a pass of its own, so that only what shows is shaded.
 pub fn prepass_pays(shot: &Shot, adapter: &Adapter) -> bool {
-    let wastes_shading = if shades_after_discard(adapter) {
+    // Under MSAA, lavapipe's second pass takes longer than the shading that it spares.
+    let can = adapter.is_cpu() && shot.msaa == 1 && has_hidden_surfaces(shot, Technique::Prepass);
+    can && wastes_shading(shot, adapter) && has_few_triangles(shot)
+}
+
+/// Whether one pass would spend much on fragments that are hidden or gone.
+fn wastes_shading(shot: &Shot, adapter: &Adapter) -> bool {
+    if shades_after_discard(adapter) {
         // One cube's cells leave little that is hidden or gone.
-        let culled = shot.scene.shape == Shape::Cube && shot.layers == 1 && goes_in_patches(shot);
-        shot.shading > 0 || (shot.burns() && !culled)
+        let is_one_cube = shot.scene.shape == Shape::Cube && shot.layers == 1;
+        shot.shading > 0 || (shot.burns() && !(is_one_cube && goes_in_patches(shot)))
     } else {
         let is_back_to_front = shot.layers > 1 && shot.order == Order::FarFirst;
         shot.shading >= 32 || (is_back_to_front && (shot.shading > 0 || shot.burns()))
-    };
-    // Every triangle is set up twice, at about the cost of shading ten pixels once.
+    }
+}
+
+/// A prepass sets every triangle up twice, at about the cost of shading ten pixels once.
+fn has_few_triangles(shot: &Shot) -> bool {
     let triangles = shot.scene.mesh.indices.len() as f32 / 3.0;
-    let has_few_triangles =
-        10.0 * triangles <= Framing::of(shot).subject_pixels.powi(2) * (1 + shot.shading / 8) as f32;
-    // Under MSAA, lavapipe's second pass takes longer than the shading that it spares.
-    let can = adapter.is_cpu() && shot.msaa == 1 && has_hidden_surfaces(shot, Technique::Prepass);
-    can && wastes_shading && has_few_triangles
+    10.0 * triangles <= Framing::of(shot).subject_pixels.powi(2) * (1 + shot.shading / 8) as f32
 }
 
 /// Whether whole cells can be told to be gone or intact.

@@ -150,7 +150,9 @@ impl Pass<'_> {
                 let [(first, count), (first_instance, instances)] =
                     [&draw.indices, &draw.instances].map(|range| (range.start, range.len() as u32));
                 if let Some(buffer) = draw.index_buffer {
-                    device.cmd_bind_index_buffer(commands, buffer, 0, vk::IndexType::UINT32);
+                    if last.is_none_or(|last| last.index_buffer != draw.index_buffer) {
+                        device.cmd_bind_index_buffer(commands, buffer, 0, vk::IndexType::UINT32);
+                    }
                     device.cmd_draw_indexed(commands, count, instances, first, 0, first_instance);
                 } else {
                     device.cmd_draw(commands, count, instances, first, first_instance);

@@ -11,10 +11,14 @@ fn profile(folder: &Folder, line: &str) -> Finished {
     Running::start(&mut folder.command(&format!("profile --validate --size 64x64 {line}"))).finish()
 }
 
-fn results(folder: &Folder, line: &str) -> Vec<Value> {
+fn saved_run(folder: &Folder, line: &str) -> Value {
     let finished = profile(folder, &format!("{line} --json -"));
     finished.assert_validated();
-    serde_json::from_str::<Value>(&finished.stdout).unwrap()["results"].as_array().unwrap().clone()
+    serde_json::from_str(&finished.stdout).unwrap()
+}
+
+fn results(folder: &Folder, line: &str) -> Vec<Value> {
+    saved_run(folder, line)["results"].as_array().unwrap().clone()
 }
 
 fn number(value: &Value) -> f64 {
@@ -71,9 +75,7 @@ fn lists_give_every_combination_with_the_promised_fields_and_samples() {
 
 #[test]
 fn under_msaa_on_a_cpu_each_area_that_is_drawn_has_its_own_empty_pass() {
-    let finished = profile(&Folder::default(), "--msaa 4 --technique cells --progress 0.2,1 --samples 3 --json -");
-    finished.assert_validated();
-    let run: Value = serde_json::from_str(&finished.stdout).unwrap();
+    let run = saved_run(&Folder::default(), "--msaa 4 --technique cells --progress 0.2,1 --samples 3");
     // Two series of times do not agree to the nanosecond.
     let are_apart = run["results"][0]["empty_ms"] != run["results"][1]["empty_ms"];
     assert_eq!(are_apart, run["device"]["type"] == "cpu");
@@ -81,9 +83,7 @@ fn under_msaa_on_a_cpu_each_area_that_is_drawn_has_its_own_empty_pass() {
 
 #[test]
 fn short_frames_are_repeated_within_a_sample_except_on_a_cpu() {
-    let finished = profile(&Folder::default(), "--technique discard --progress 1 --samples 1 --json -");
-    finished.assert_validated();
-    let run: Value = serde_json::from_str(&finished.stdout).unwrap();
+    let run = saved_run(&Folder::default(), "--technique discard --progress 1 --samples 1");
     assert_eq!(run["results"][0]["repeats"] == 1, run["device"]["type"] == "cpu");
 }
 
