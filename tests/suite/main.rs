@@ -14,6 +14,8 @@ mod minimal;
 #[cfg(feature = "app")]
 mod models;
 #[cfg(feature = "app")]
+mod own_frames;
+#[cfg(feature = "app")]
 mod profile;
 #[cfg(feature = "app")]
 mod profile_report;
