@@ -13,21 +13,20 @@ use shaderc::{CompileOptions, Compiler, EnvVersion, ResolvedInclude, ShaderKind,
 const SHADERS: &[(&str, &[&str])] = &[
     ("cube.vert", &[""]),
     ("cube.frag", &[""]),
-    ("scene.vert", &["", "PREPASS", "DEPTH PREPASS"]),
-    ("scene.vert", &["CELLS", "CELLS PREPASS", "CELLS DEPTH PREPASS"]),
+    ("scene.vert", &["", "PREPASS", "DEPTH PREPASS", "CELLS"]),
     ("scene.frag", &["OPAQUE", "OPAQUE GLOW", "DISCARD DEPTH", "DISCARD DEPTH SOFT"]),
     ("scene.frag", &["DISCARD", "DISCARD GLOW", "DISCARD SOFT", "DISCARD SOFT GLOW"]),
     ("scene.frag", &["DEMOTE", "DEMOTE GLOW", "DEMOTE SOFT", "DEMOTE SOFT GLOW"]),
     ("scene.frag", &["COVERAGE", "COVERAGE GLOW", "COVERAGE SOFT", "COVERAGE SOFT GLOW"]),
     ("scene.frag", &["BLEND", "BLEND GLOW"]),
-    ("scene.frag", &["CAPTURE"]),
-    ("replay.frag", &["", "GLOW"]),
     ("survey.comp", &[""]),
-    ("fullscreen.vert", &["", "CELLS"]),
-    ("glow.frag", &["REDUCE", "ACROSS", "DOWN", "APPLY"]),
-    ("halve.frag", &[""]),
+    ("fullscreen.vert", &[""]),
+    ("bloom.frag", &["REDUCE", "ACROSS", "DOWN", "APPLY"]),
     ("histogram.frag", &[""]),
     ("present.frag", &[""]),
+    ("software/capture.frag", &[""]),
+    ("software/replay.vert", &[""]),
+    ("software/replay.frag", &["", "GLOW", "SOFT", "SOFT GLOW"]),
 ];
 
 fn compile(compiler: &Compiler, file: &str, macros: &str) -> Result<Vec<u32>, Box<dyn Error>> {
@@ -58,7 +57,7 @@ fn build() -> Result<(), Box<dyn Error>> {
     for (file, variants) in SHADERS {
         for macros in *variants {
             let title = format!("{file} {macros}");
-            let name = title.trim().replace(['.', ' '], "_").to_uppercase();
+            let name = title.trim().trim_start_matches("software/").replace(['.', ' '], "_").to_uppercase();
             let words = compile(&compiler, file, macros)?;
             writeln!(constants, "/// `{}`\npub static {name}: &[u32] = &{words:?};", title.trim())?;
         }

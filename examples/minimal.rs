@@ -41,10 +41,12 @@ impl Cube {
         let vertices = Buffer::upload(device, "cube", usage, bytemuck::cast_slice(&cube::vertices()))?;
         let noise = texture(device, "noise", include_bytes!("../assets/noise.png"))?;
         let base = texture(device, "base", include_bytes!("../assets/base.png"))?;
-        let sampler = vulkan::sampler(device, &vulkan::trilinear(vk::SamplerAddressMode::CLAMP_TO_EDGE))?;
+        // SAFETY: every device has this filtering and this address mode.
+        let sampler = unsafe { vulkan::sampler(device, &vulkan::trilinear(vk::SamplerAddressMode::CLAMP_TO_EDGE)) }?;
 
         let bindings = [vk::DescriptorType::COMBINED_IMAGE_SAMPLER; 2];
-        let set_layout = SetLayout::new(device, "textures", vk::ShaderStageFlags::FRAGMENT, &bindings)?;
+        // SAFETY: every device has this type of descriptor.
+        let set_layout = unsafe { SetLayout::new(device, "textures", vk::ShaderStageFlags::FRAGMENT, &bindings) }?;
         let textures = DescriptorSet::new(&set_layout, "textures")?;
         // SAFETY: the set is new, and `Cube` keeps the images and the sampler.
         unsafe {
@@ -52,7 +54,8 @@ impl Cube {
             textures.write_texture(1, *base.view, *sampler);
         }
         let push = vk::PushConstantRange { stage_flags: PUSH_STAGES, offset: 0, size: size_of::<Push>() as u32 };
-        let layout = vulkan::pipeline_layout(device, &[&set_layout], &[push])?;
+        // SAFETY: every device allows two textures, and 128 bytes of push constants.
+        let layout = unsafe { vulkan::pipeline_layout(device, &[&set_layout], &[push]) }?;
 
         let buffers = [vk::VertexInputBindingDescription::default().stride(size_of::<cube::Vertex>() as u32)];
         let attribute =
@@ -88,7 +91,7 @@ impl Cube {
     /// # Safety
     /// `commands` is recording, and both attachments are in their attachment layouts.
     unsafe fn draw(&self, commands: vk::CommandBuffer, target: &Acquired, depth: &Image, threshold: f32) {
-        let device = &self.pipeline.device().raw;
+        let device = self.pipeline.device().raw();
         let black = vk::ClearValue { color: vk::ClearColorValue { float32: [0.0, 0.0, 0.0, 1.0] } };
         let far = vk::ClearValue { depth_stencil: vk::ClearDepthStencilValue { depth: 0.0, stencil: 0 } };
         let cleared = vk::RenderingAttachmentInfo::default().load_op(vk::AttachmentLoadOp::CLEAR);
@@ -108,7 +111,7 @@ impl Cube {
             device.cmd_bind_pipeline(commands, GRAPHICS, *self.pipeline);
             device.cmd_set_viewport(commands, 0, &[viewport]);
             device.cmd_set_scissor(commands, 0, &[target.extent.into()]);
-            device.cmd_bind_descriptor_sets(commands, GRAPHICS, *self.layout, 0, &[self.textures.handle], &[]);
+            device.cmd_bind_descriptor_sets(commands, GRAPHICS, *self.layout, 0, &[self.textures.handle()], &[]);
             device.cmd_push_constants(commands, *self.layout, PUSH_STAGES, 0, bytemuck::bytes_of(&push));
             device.cmd_bind_vertex_buffers(commands, 0, &[*self.vertices.handle], &[0]);
             device.cmd_draw(commands, 36, 1, 0, 0);
@@ -136,20 +139,22 @@ struct Screen {
     cube: Cube,
     swapchain: Swapchain,
     device: Arc<Device>,
+    window: Arc<Window>,
     drawn: usize,
 }
 
 impl Screen {
     fn new(events: &ActiveEventLoop, validation: Option<Validation>) -> Result<Self> {
         let window = Window::default_attributes().with_title("minimal").with_inner_size(PhysicalSize::new(512, 512));
-        let surface = Surface::new(Arc::new(events.create_window(window)?), validation)?;
-        let device = Device::new(&surface.instance, Some(&surface), env::var("DISSOLVE_DEVICE").ok().as_deref())?;
-        let format = surface.format(&device.adapter)?;
+        let window = Arc::new(events.create_window(window)?);
+        let surface = Surface::new(window.clone(), validation)?;
+        let device = Device::new(surface.instance(), Some(&surface), env::var("DISSOLVE_DEVICE").ok().as_deref())?;
+        let format = surface.format(&device)?;
         let swapchain = Swapchain::new(&device, surface, format)?;
-        let cube = Cube::new(&device, swapchain.view_format)?;
+        let cube = Cube::new(&device, swapchain.view_format())?;
         let frame = |_| Ok((Frame::new(&device, "frame")?, Timer::new(&device)?));
         let frames = (0..FRAMES_IN_FLIGHT).map(frame).collect::<Result<_>>()?;
-        Ok(Self { frames, depth: None, cube, swapchain, device, drawn: 0 })
+        Ok(Self { frames, depth: None, cube, swapchain, device, window, drawn: 0 })
     }
 
     fn draw(&mut self, threshold: f32) -> Result<()> {
@@ -159,19 +164,22 @@ impl Screen {
         let commands = frame.begin()?;
         // SAFETY: `begin` waited for the commands that the timer timed.
         if let Some(ms) = unsafe { timer.read_ms() }?.filter(|_| self.drawn.is_multiple_of(30)) {
-            self.swapchain.surface.window.set_title(&format!("minimal: {ms:.3} ms on the GPU"));
+            self.window.set_title(&format!("minimal: {ms:.3} ms on the GPU"));
         }
 
         // 2. Borrow an image. A minimised window has none, and asks for no further frame.
+        let size = if self.window.is_minimized() == Some(true) { Default::default() } else { self.window.inner_size() };
+        let size = vk::Extent2D { width: size.width, height: size.height };
         // SAFETY: the submission that last waited on the semaphore has finished.
-        let Some(target) = (unsafe { self.swapchain.acquire(*frame.image_acquired) })? else { return Ok(()) };
+        let Some(target) = (unsafe { self.swapchain.acquire(size, *frame.image_acquired) })? else { return Ok(()) };
         let (_, depth) = match &mut self.depth {
             Some(sized) if sized.0 == target.extent => sized,
             stale => {
                 // The other frame may still be drawing into the old one.
                 device.wait_idle()?;
                 let (format, usage) = (device.depth_format(), vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT);
-                let image = Image::attachment(device, "depth", target.extent, format, ONE_SAMPLE, usage)?;
+                // SAFETY: a depth format goes with this usage.
+                let image = unsafe { Image::attachment(device, "depth", target.extent, format, ONE_SAMPLE, usage) }?;
                 stale.insert((target.extent, image))
             }
         };
@@ -217,10 +225,11 @@ impl Screen {
 
             // 4. Submit, and 5. present. Neither call waits for the drawing.
             frame.submit(&[semaphore(*frame.image_acquired)], &[semaphore(target.drawn)])?;
+            self.window.pre_present_notify();
             self.swapchain.present(target)?;
         }
         self.drawn += 1;
-        self.swapchain.surface.window.request_redraw();
+        self.window.request_redraw();
         Ok(())
     }
 }
@@ -261,7 +270,7 @@ impl winit::application::ApplicationHandler for App {
             }
             WindowEvent::RedrawRequested | WindowEvent::CloseRequested => events.exit(),
             WindowEvent::KeyboardInput { event, .. } if event.logical_key == NamedKey::Escape => events.exit(),
-            WindowEvent::Resized(_) | WindowEvent::Focused(_) => screen.swapchain.surface.window.request_redraw(),
+            WindowEvent::Resized(_) | WindowEvent::Focused(_) => screen.window.request_redraw(),
             _ => {}
         }
     }

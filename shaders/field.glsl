@@ -1,16 +1,8 @@
 // The field: the mask laid on the subject, which gives each point of its surface the value n.
 // The picture and the survey behind --progress both read it here, so they cannot disagree.
 
-const int BY_UV = 0, IN_A_VOLUME = 1, FROM_THREE_SIDES = 2, IN_BASE_ALPHA = 3;
-const int NO_SWEEP = 0, STRAIGHT_SWEEP = 1, RADIAL_SWEEP = 2;
-const int NO_SNAP = 0, SNAP_UV = 1, SNAP_SPRITE = 2;
-layout(constant_id = 0) const int MAPPING = BY_UV;
-layout(constant_id = 1) const int SWEEP = NO_SWEEP;
-layout(constant_id = 2) const int SNAP = NO_SNAP;
-layout(constant_id = 3) const bool SCALED = false;
-
-layout(set = 1, binding = 0) uniform sampler2D mask_image;
-layout(set = 2, binding = 0) uniform sampler3D mask_volume;
+layout(set = 0, binding = 1) uniform sampler2D mask_image;
+layout(set = 0, binding = 2) uniform sampler3D mask_volume;
 
 float noise_scale() {
     return SCALED ? u.noise_scale : 1.0;
@@ -29,7 +21,8 @@ Place moved(Place at, Place step, float times) {
 // For pixel art: the middle of the texel, so that it goes all at once.
 Place snapped(Place at) {
     if (SNAP != NO_SNAP) {
-        at.uv = (floor(at.uv * u.base_size) + 0.5) / u.base_size;
+        // A pixel's centre can lie exactly between two texels. The nudge keeps rounding from choosing.
+        at.uv = (floor(at.uv * u.base_size + 1.0 / 1024.0) + 0.5) / u.base_size;
     }
     if (SNAP == SNAP_SPRITE) {
         at.position = vec3(at.uv.x - 0.5, 0.5 - at.uv.y, 0.0) * u.extent;
@@ -39,7 +32,7 @@ Place snapped(Place at) {
 
 // Three projections, evenly mixed. Weighting them by the normal would leave a seam at every hard
 // edge. They are tilted so that no wall or floor runs along one, which would show as streaks.
-float from_three_sides(vec3 at, vec3 dx, vec3 dy) {
+float triplanar(vec3 at, vec3 dx, vec3 dy) {
     mat3 tilt = mat3(2.0, 2.0, -1.0, -1.0, 2.0, 2.0, 2.0, -1.0, 2.0) * (noise_scale() / 30.0);
     at = tilt * at + 0.5;
     dx = tilt * dx;
@@ -61,11 +54,11 @@ float swept(float mask, vec3 position) {
 float field(Place at, Place dx, Place dy) {
     at = snapped(at);
     float mask;
-    if (MAPPING == IN_A_VOLUME) {
+    if (MAPPING == IN_VOLUME) {
         vec3 scale = noise_scale() / u.extent;
         mask = textureLod(mask_volume, at.position * scale + 0.5, 0.0).r;
-    } else if (MAPPING == FROM_THREE_SIDES) {
-        mask = from_three_sides(at.position, dx.position, dy.position);
+    } else if (MAPPING == TRIPLANAR) {
+        mask = triplanar(at.position, dx.position, dy.position);
     } else {
         mask = textureGrad(mask_image, at.uv * noise_scale(), dx.uv * noise_scale(), dy.uv * noise_scale()).r;
     }

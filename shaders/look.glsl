@@ -1,12 +1,6 @@
 // What the threshold does to a point of the surface: how much of it is left, and its colour.
 // Drawing the scene and replaying it both end here, so they cannot disagree.
 
-const int BURN = 0, WHITEOUT = 1, RIM = 2, SHOW_MASK = 3, SHOW_OVERDRAW = 4;
-layout(constant_id = 4) const int LOOK = BURN;
-// A CPU rasteriser loads every uniform again for each few pixels, so the usual white is compiled in.
-layout(constant_id = 10) const bool EDGE_COLORED = false;
-layout(constant_id = 11) const bool HEAT_IN_ALPHA = false;
-
 layout(push_constant) uniform Push {
     float threshold;
     float alpha_cutoff;

@@ -32,7 +32,7 @@ void main() {
     normal = in_normal;
 #endif
 #ifdef CELLS
-    gl_ViewportIndex = gl_VertexIndex / 3 % 16; // SCISSORS in src/render/variant.rs
+    gl_ViewportIndex = gl_VertexIndex / 3 % 16; // SCISSORS in src/render/resources/pipelines.rs
 #endif
     float layer = float(abs(u.last_layer - gl_InstanceIndex));
     gl_Position = u.view_projection * vec4(in_position + u.layer_step * layer, 1.0);

@@ -1,5 +1,6 @@
 #version 460
 // Reads the field at points spread over the subject, through the device's own filtering.
+#include "constants.glsl"
 #include "uniforms.glsl"
 #include "field.glsl"
 
@@ -13,7 +14,7 @@ struct Probe {
     vec2 uv_per_pixel;
 };
 
-layout(set = 3, binding = 0) buffer Probes {
+layout(set = 1, binding = 0) buffer Probes {
     Probe probes[];
 };
 

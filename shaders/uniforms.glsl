@@ -1,4 +1,4 @@
-// What stays the same through one frame. `Uniforms` in src/render/uniforms.rs is its twin.
+// What stays the same through one frame. `Uniforms` in src/render/resources/uniforms.rs is its twin.
 
 layout(set = 0, binding = 0) uniform Uniforms {
     mat4 view_projection;

@@ -32,9 +32,11 @@
 mod effect;
 mod error;
 mod field;
+mod gpu;
 mod render;
 pub mod scene;
 pub mod shaders;
+mod shot;
 pub mod vulkan;
 
 #[cfg(feature = "app")]
@@ -53,7 +55,12 @@ pub use effect::{
     Animation, Channel, Ease, Look, Mapping, Mask, MaskImage, Moment, Noise, Pattern, Script, Style, Sweep,
 };
 pub use error::{Error, Result};
-pub use render::{Counts, Filter, Order, Rendered, Renderer, Report, Shortcut, Shot, Technique, Timing, View};
+pub use render::{Counts, Rendered, Renderer, Report, Timing};
 pub use scene::{Camera, Scene, Sources};
+pub use shot::{Filter, Order, Shortcut, Shot, Technique, View};
 pub use vulkan::Validation;
 pub use {glam, image};
+
+#[cfg(doctest)]
+#[doc = include_str!("../tests/misuse.md")]
+struct Misuse;

@@ -14,9 +14,11 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
 
+use crate::export;
+use crate::render::Renderer;
+use crate::scene::Sources;
 use crate::settings::{Inputs, Picture, Settings, Usage};
-use crate::vulkan::Adapter;
-use crate::{Renderer, Sources, Validation, export};
+use crate::vulkan::{Adapter, Validation};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -66,6 +68,9 @@ struct Machine {
     /// Run under the validation layer; any error or warning makes the exit status 1
     #[arg(long)]
     validate: bool,
+    /// For tests: make a GPU's choices even on a CPU driver
+    #[arg(long, hide = true)]
+    tune_for_gpu: bool,
     #[arg(skip)]
     log: Validation,
 }
@@ -82,7 +87,7 @@ impl Machine {
     fn renderer(&self) -> Result<Renderer> {
         let renderer = Renderer::with(self.wanted(), self.validation())?;
         self.announce(renderer.adapter());
-        Ok(renderer)
+        Ok(if self.tune_for_gpu { renderer.tuned_for_a_gpu() } else { renderer })
     }
 
     fn announce(&self, adapter: &Adapter) {

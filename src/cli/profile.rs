@@ -9,9 +9,9 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::destination::{Destination, is_same_place, is_standard_output};
 use super::{Machine, load, print};
-use crate::Shot;
 use crate::profile::{self, Axes, Experiment, Run, Settings};
 use crate::settings::{Picture, Usage};
+use crate::shot::Shot;
 
 const EXAMPLES: &str = "\
 With no list, a designed set of cases runs for about half a minute.
@@ -105,10 +105,26 @@ impl Arguments {
             scene: format!("{:?}", shot.scene).to_lowercase(),
             size: shot.size,
             picture: picture.arguments().into_iter().map(text).collect(),
-            material: format!("{:08x}", crc32fast::hash(include_bytes!("../../shaders/material.glsl"))),
+            material: checksum(include_str!("../../shaders/material.glsl")),
             samples: self.samples,
             validation: self.machine.validate,
             debug_build: cfg!(debug_assertions),
         }
+    }
+}
+
+/// The same for a checkout with Windows's line endings.
+fn checksum(source: &str) -> String {
+    format!("{:08x}", crc32fast::hash(source.replace("\r\n", "\n").as_bytes()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_materials_checksum_does_not_depend_on_its_line_endings() {
+        // The value is zlib's.
+        assert_eq!([checksum("a\nb\n"), checksum("a\r\nb\r\n")], ["18572a97"; 2]);
     }
 }

@@ -55,9 +55,9 @@ pub fn instead_of_a_window(why: &str, settings: &Settings, machine: &Machine) ->
 fn write(export: Export, machine: &Machine) -> Result<()> {
     export.notes.iter().for_each(|note| eprintln!("note: {note}"));
     // The mask is made while the driver loads.
-    let (recipe, mut mask) = (export.shot().recipe(), None);
+    let (desc, mut mask) = (export.shot().mask_desc(), None);
     let mut renderer = rayon::in_place_scope(|scope| {
-        scope.spawn(|_| mask = Some(recipe.make()));
+        scope.spawn(|_| mask = Some(desc.make()));
         machine.renderer()
     })?;
     mask.map_or(Ok(()), |mask| renderer.adopt(mask))?;

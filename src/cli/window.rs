@@ -14,6 +14,13 @@ pub fn run(settings: &Settings, panel: bool, machine: &Machine) -> Result<()> {
     let announce = &|adapter: &_| machine.announce(adapter);
     viewer::run(
         events,
-        Launch { settings, panel, device: machine.wanted(), validation: machine.validation(), announce },
+        Launch {
+            settings,
+            panel,
+            device: machine.wanted(),
+            validation: machine.validation(),
+            tune_for_gpu: machine.tune_for_gpu,
+            announce,
+        },
     )
 }

@@ -10,7 +10,7 @@ use image::RgbaImage;
 
 use super::Film;
 use super::palette::{CLEAR, Palette, is_solid};
-use crate::Shot;
+use crate::shot::Shot;
 
 const STRETCH: usize = 16;
 
@@ -29,20 +29,17 @@ pub fn write(
         encoder.set_repeat(Repeat::Infinite)?;
     }
     let wiped = shot.is_see_through() && !is_solid(shot.background.0);
-    // The images may be only a part of the frame. The rest of it is background.
-    let ([left, top], width) =
-        (shot.crop.map_or([0, 0], |[corner, _]| corner.as_usizevec2().into()), usize::from(width));
+    let width = usize::from(width);
     let mut shown = vec![palette.index(shot.background.0); width * usize::from(height)];
     let mut changes = vec![CLEAR; shown.len()];
     let mut last: Option<RgbaImage> = None;
 
     for (number, (image, delay)) in frames.zip(delays(film.seconds, film.moments.len())).enumerate() {
-        let canvas = shown.chunks_mut(width).zip(changes.chunks_mut(width)).skip(top);
+        let canvas = shown.chunks_mut(width).zip(changes.chunks_mut(width));
         for (y, (shown, changes)) in (0..image.height()).zip(canvas) {
-            let (pixels, shown, changes) = (row(&image, y), &mut shown[left..], &mut changes[left..]);
             changes.fill(CLEAR);
             // Most of a frame is as it was in the last, and a stretch is compared at once.
-            for (start, stretch) in (0..).step_by(STRETCH).zip(pixels.chunks(STRETCH)) {
+            for (start, stretch) in (0..).step_by(STRETCH).zip(row(&image, y).chunks(STRETCH)) {
                 if last.as_ref().is_some_and(|last| row(last, y)[start..].starts_with(stretch)) {
                     continue;
                 }

@@ -18,8 +18,11 @@ pub use output::{Output, remove_unfinished_on_interrupt};
 pub use png_file::write_png;
 use sequence::Sequence;
 
+use crate::effect::Moment;
+use crate::render::{Rendered, Renderer, Report};
+use crate::scene::Scene;
 use crate::settings::{Motion, Settings, Usage};
-use crate::{Moment, Rendered, Renderer, Report, Scene, Shot};
+use crate::shot::Shot;
 
 /// Capturing a scene costs about as much as drawing it this often.
 const FEWEST_TO_REPLAY: usize = 6;
@@ -117,7 +120,6 @@ impl Export {
         let mut palette = None;
         if matches!(format, Format::Gif(_)) {
             shot.one_bit_alpha = !is_a_haze(&shot.scene);
-            shot.crop_to_subject();
             palette = Some(palette::Palette::of_film(renderer, &shot, &film.moments)?);
         }
 
@@ -162,12 +164,12 @@ fn is_a_haze(scene: &Scene) -> bool {
 }
 
 enum Stop {
-    Renderer(crate::Error),
+    Renderer(crate::error::Error),
     Encoder,
 }
 
-impl From<crate::Error> for Stop {
-    fn from(error: crate::Error) -> Self {
+impl From<crate::error::Error> for Stop {
+    fn from(error: crate::error::Error) -> Self {
         Self::Renderer(error)
     }
 }

@@ -6,7 +6,9 @@ use quantette::color_map::{IndexedColorMap, NearestNeighborColorMap};
 use quantette::deps::palette::Srgb;
 
 use super::quantise::{Census, nearest_of, slot};
-use crate::{Look, Moment, Renderer, Shot};
+use crate::effect::{Look, Moment};
+use crate::render::Renderer;
+use crate::shot::Shot;
 
 /// The index that shows what is underneath.
 pub const CLEAR: u8 = 255;
@@ -33,7 +35,7 @@ impl Palette {
         let from_each = (400_000 / picks.len()).min(40_000);
         let shown =
             |&pixel @ [r, g, b, _]: &[u8; 4]| (is_solid(pixel) && pixel != shot.background.0).then_some([r, g, b]);
-        let (mut census, mut first) = (Census::new(), 0);
+        let (mut census, mut first) = (Census::new(usize::from(CLEAR) - 1), 0);
         renderer.render_each(picks.iter().map(|&index| Shot { moment: moments[index], ..shot.clone() }), |frame| {
             let pixels = frame.image.as_chunks::<4>().0;
             let step = (pixels.len() / from_each) | 1;
@@ -45,7 +47,7 @@ impl Palette {
         })?;
         // The background is kept exactly, since it is often meant to match a page.
         let [r, g, b, _] = shot.background.0;
-        let colors = [vec![[r, g, b]], census.choose(usize::from(CLEAR) - 1)?].concat();
+        let colors = [vec![[r, g, b]], census.choose()?].concat();
         Ok(Self { search: nearest_of(&colors)?, colors, found: vec![0; 1 << 24] })
     }
 

@@ -1,18 +1,17 @@
-//! The field: a mask laid on a scene. Its values, their quantiles, their bounds in each cell, and
-//! the layers under each pixel.
+//! The field: a mask laid on a scene. Its values, their quantiles, and their bounds in each cell.
 
 pub mod cells;
 mod extremes;
+mod face_cells;
 mod probes;
 mod projection;
 mod quantiles;
-mod sheet;
-pub mod stacks;
 mod sweep;
 mod values;
 
 pub use extremes::Extremes;
 pub use probes::{PROBES, Probe, probe_solid, probe_sprite};
+pub use projection::Textures;
 pub use quantiles::Quantiles;
 pub use sweep::SweepRamp;
-pub use values::{Recipe, Values};
+pub use values::{MaskDesc, MaskValues};

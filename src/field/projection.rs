@@ -3,9 +3,28 @@
 use glam::{DMat3, DVec2, DVec3, DVec4, Mat4, UVec2, Vec3, Vec4Swizzles};
 use rayon::prelude::*;
 
-use super::cells::{Savings, Textures};
-use super::sheet::{Cell, Sheet};
+use super::extremes::Extremes;
+use super::face_cells::{Cell, FaceCells};
+use super::sweep::SweepRamp;
 use crate::scene::cube::Face;
+
+/// What a cell's bounds are worked out from.
+pub struct Textures<'a> {
+    /// `None` where the mask is not laid by UV, and so could be anything in any cell.
+    pub mask: Option<&'a Extremes>,
+    pub mask_scale: f64,
+    pub mask_has_mips: bool,
+    pub sweep: SweepRamp,
+    /// The base's alpha, if it has transparent parts to skip.
+    pub alpha: Option<&'a Extremes>,
+    pub base_size: DVec2,
+    /// How much longer than its true length the device may take a pixel's footprint to be.
+    pub footprint_margin: f64,
+    /// Whether the field is read at the middle of the base's texels.
+    pub snapped: bool,
+    /// Whether finer cells would spare enough work to pay for their rectangles.
+    pub fine: bool,
+}
 
 /// The map between a face and the screen.
 pub struct Projection<'a> {
@@ -29,7 +48,7 @@ impl<'a> Projection<'a> {
         Self { face, frame, to_screen, to_face: to_screen.inverse(), depth: clip.map(|it| it.z).into() }
     }
 
-    pub fn sheet(&self, face: u32, size: UVec2, textures: &Textures) -> Sheet {
+    pub fn cells(&self, face: u32, size: UVec2, textures: &Textures) -> FaceCells {
         let corners = [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE].map(|uv| self.to_screen * uv.extend(1.0));
         // A face that passes behind the camera can reach anywhere on the screen.
         let (low, high) = if corners.iter().all(|it| it.z > 0.0) {
@@ -46,7 +65,7 @@ impl<'a> Projection<'a> {
         };
         let cells: Vec<_> =
             (0..(columns.len() * rows.len()) as u32).into_par_iter().with_min_len(256).map(cell).collect();
-        Sheet::new(face, self.to_screen.determinant() > 0.0, columns, rows, &cells)
+        FaceCells::new(face, self.to_screen.determinant() > 0.0, columns, rows, &cells)
     }
 
     /// The bounds in the cell at `corner`, or `None` if the face shows nothing there.
@@ -62,13 +81,7 @@ impl<'a> Projection<'a> {
             [f64::min, f64::max].map(|pick| corners.map(|it| it.z).into_iter().fold(corners[0].z, pick));
         if !(self.to_face.is_finite() && least > 0.0 && most < 2.0 * least) {
             // On or near the face's horizon, nothing useful can be said.
-            return Some(Cell {
-                field: [f32::MIN, f32::MAX],
-                depth: [0.0, f32::MAX],
-                filled: false,
-                triangles: 0b11,
-                savings: Savings::default(),
-            });
+            return Some(Cell { field: [f32::MIN, f32::MAX], depth: [0.0, f32::MAX], filled: false, triangles: 0b11 });
         }
 
         let (low, high) = span(corners.map(|it| it.truncate() / it.z));
@@ -105,11 +118,6 @@ impl<'a> Projection<'a> {
             depth: [(far.x * 0.994) as f32, (near.x * 1.0001) as f32],
             triangles: u8::from(diagonal.min_element() <= 0.0) | u8::from(diagonal.max_element() >= 0.0) << 1,
             filled: unclipped && edges.iter().all(|it| it.min_element() > 0.0),
-            savings: Savings {
-                intact: false,
-                mask_magnified: mask_footprint < 1.0,
-                base_magnified: base_footprint < 1.0,
-            },
         })
     }
 }

@@ -8,7 +8,7 @@ use crate::scene::{Scene, Shape};
 
 /// Everything that the values depend on, so that they are made again only when one changes.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Recipe {
+pub struct MaskDesc {
     pub noise: Noise,
     pub channel: Channel,
     pub mapping: Mapping,
@@ -22,13 +22,13 @@ pub struct Recipe {
 }
 
 /// The texels of a mask, row by row, from 0 to 65,535.
-pub struct Values {
-    pub recipe: Recipe,
+pub struct MaskValues {
+    pub desc: MaskDesc,
     pub texels: Vec<u16>,
     pub flat: bool,
 }
 
-impl Recipe {
+impl MaskDesc {
     pub fn new(mask: &Mask, look: Look, scene: &Scene, frame: [u32; 2]) -> Self {
         let mapping = mask.mapping.unwrap_or(if scene.shape == Shape::Model { Mapping::Solid } else { Mapping::Uv });
         // A pattern takes the subject's proportions, so that it is not stretched over it.
@@ -72,7 +72,7 @@ impl Recipe {
         matches!(&self.noise, Noise::Image(image) if image.is_grainy(self.channel))
     }
 
-    pub fn make(&self) -> Values {
+    pub fn make(&self) -> MaskValues {
         let mut texels = match &self.noise {
             Noise::Pattern(pattern, seed) => pattern.generate(*seed, self.size, self.scale),
             Noise::Image(image) => image.channel(self.channel),
@@ -80,7 +80,7 @@ impl Recipe {
         if self.invert {
             texels.iter_mut().for_each(|value| *value = !*value);
         }
-        Values { recipe: self.clone(), flat: is_flat(&texels), texels }
+        MaskValues { desc: self.clone(), flat: is_flat(&texels), texels }
     }
 
     /// Why a flat mask cannot drive `--progress`, and what might.
@@ -112,7 +112,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(2);
         let white = MaskImage::new("white", image::GrayImage::from_fn(128, 128, |_, _| [random.u8(..)].into()));
         let scene = Scene::cube(image::RgbaImage::new(1, 1));
-        let is_grainy = |mask| Recipe::new(&mask, Look::Rim, &scene, [64, 64]).is_grainy();
+        let is_grainy = |mask| MaskDesc::new(&mask, Look::Rim, &scene, [64, 64]).is_grainy();
         let ramp = MaskImage::new("ramp", image::GrayImage::from_fn(128, 1, |x, _| [2 * x as u8].into()));
         let masks = [Noise::Image(white), Noise::Image(ramp), Mask::default().noise];
         assert_eq!(masks.map(|noise| is_grainy(Mask { noise, ..Mask::default() })), [true, false, false]);

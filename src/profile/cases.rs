@@ -2,10 +2,11 @@
 
 use strum::VariantArray;
 
-use crate::scene::Shape;
+use crate::effect::Look;
+use crate::scene::{Scene, Shape};
 use crate::settings::{Color, Picture, Size, Usage, Workload, finite};
+use crate::shot::{Order, Shot, Technique, View};
 use crate::vulkan::Adapter;
-use crate::{Look, Order, Scene, Shot, Technique, View};
 
 const MOST_CASES: usize = 4096;
 

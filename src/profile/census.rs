@@ -2,7 +2,7 @@
 
 use image::RgbaImage;
 
-use crate::{Counts, Report};
+use crate::render::{Counts, Report};
 
 /// Pixels this many levels apart, or fewer, count as the same.
 pub const SAME_LEVELS: u8 = 2;

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use crate::Moment;
+use crate::effect::Moment;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Condition<'a> {

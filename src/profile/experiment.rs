@@ -9,9 +9,11 @@ use super::frames::Frames;
 use super::run::{Device, More, Row, Run, SCHEMA, Settings};
 use super::sampling::{Sample, Sampler, Series, Stopwatch};
 use super::statistics::Interval;
-use crate::render::goes_far_first;
+use crate::effect::Moment;
+use crate::error::{Error, Result};
+use crate::render::{EmptyPass, Renderer};
+use crate::shot::{Order, Shot, Technique};
 use crate::vulkan::Adapter;
-use crate::{Error, Look, Moment, Order, Renderer, Result, Shot, Technique};
 
 /// How long a GPU is kept busy before the first round, for its clocks to rise.
 const WARM_UP_MS: f64 = 1000.0;
@@ -54,16 +56,6 @@ struct Case {
     empty: usize,
 }
 
-/// All that a frame's time depends on when nothing is drawn.
-#[derive(PartialEq, Eq, Hash)]
-struct EmptyPass {
-    msaa: u32,
-    clears_depth: bool,
-    /// Glow, and MSAA on a CPU, keep to the area that all the layers cover or, with cells, that is
-    /// left at this moment.
-    area: Option<(u32, Option<String>)>,
-}
-
 pub struct Experiment<'a> {
     renderer: &'a mut Renderer,
     sampler: Sampler<Work>,
@@ -76,7 +68,7 @@ pub struct Experiment<'a> {
 impl<'a> Experiment<'a> {
     pub fn on(renderer: &'a mut Renderer) -> Result<Self> {
         let sampler = Sampler::new(timestamp_period_ns(renderer.adapter())?, 0);
-        let sampler = if renderer.adapter().is_cpu() { sampler.without_repeats() } else { sampler };
+        let sampler = if renderer.needs_repeats() { sampler } else { sampler.without_repeats() };
         Ok(Self { renderer, sampler, cases: Vec::new(), frames: Frames::default(), empties: HashMap::new() })
     }
 
@@ -101,7 +93,7 @@ impl<'a> Experiment<'a> {
             done(PREPARING * (index + 1) as f64 / groups.len() as f64);
         }
         // Counting and the trials have drawn every case three times, which is all that a CPU needs.
-        if !self.renderer.adapter().is_cpu() {
+        if self.renderer.needs_repeats() {
             self.sampler.warm_up(WARM_UP_MS, self.renderer)?;
         }
         self.sampler.run(rounds, self.renderer, |share| done(PREPARING + (1.0 - PREPARING) * share))
@@ -115,7 +107,7 @@ impl<'a> Experiment<'a> {
             let own = if technique == Technique::Discard { None } else { Some(self.renderer.count(&shot)?) };
             let counts = own.as_ref().unwrap_or(&discard);
             let census = Census::of(counts, &discard);
-            let empty = self.empty_pass(&shot, census.report.technique)?;
+            let empty = self.empty_pass(&shot, counts.empty_pass)?;
             let series = self.sampler.add(Work { shot: shot.clone(), empty: false }, self.renderer)?;
             self.frames.offer(self.cases.len(), &shot, &counts.frame.image, census.pixels_differing);
             self.cases.push(Case { group: index, census, series, empty });
@@ -123,14 +115,7 @@ impl<'a> Experiment<'a> {
         Ok(())
     }
 
-    fn empty_pass(&mut self, shot: &Shot, used: Technique) -> Result<usize> {
-        let glows = shot.style.look == Look::Burn && shot.style.glow > 0.0;
-        let kind = EmptyPass {
-            msaa: shot.msaa,
-            clears_depth: used.needs_depth(shot, self.renderer.adapter()),
-            area: (glows || (shot.msaa > 1 && self.renderer.adapter().is_cpu()))
-                .then(|| (shot.layers, (used == Technique::Cells).then(|| format!("{:?}", shot.moment)))),
-        };
+    fn empty_pass(&mut self, shot: &Shot, kind: EmptyPass) -> Result<usize> {
         if let Some(&series) = self.empties.get(&kind) {
             return Ok(series);
         }
@@ -143,7 +128,7 @@ impl<'a> Experiment<'a> {
         let Series { work: Work { shot, .. }, repeats, gpu_ms, frame_ms } = &self.sampler.series[*series];
         let report = &census.report;
         let interval = |ms: &[f64]| Interval::of(ms.iter().copied());
-        let order_used = if goes_far_first(shot, report.technique) { Order::FarFirst } else { Order::NearFirst };
+        let order_used = if shot.goes_far_first(report.technique) { Order::FarFirst } else { Order::NearFirst };
         Row {
             technique: shot.technique.to_string(),
             layers: shot.layers,

@@ -2,7 +2,8 @@
 
 use image::RgbaImage;
 
-use crate::{Moment, Shot, Technique};
+use crate::effect::Moment;
+use crate::shot::{Shot, Technique};
 
 const MOST_FRAMES: usize = 12;
 const LONGEST_SIDE: u32 = 480;

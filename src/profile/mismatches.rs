@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::run::{Row, Run};
-use crate::Moment;
+use crate::effect::Moment;
 
 /// Each setting that is not the same in all the runs, with its value in each.
 pub fn mismatches(runs: &[Run]) -> Vec<(String, Vec<String>)> {

@@ -13,8 +13,9 @@ use serde::{Deserialize, Serialize};
 use super::condition::Condition;
 use super::frames::Frames;
 use super::statistics::{Difference, Interval, Rounds};
+use crate::effect::Moment;
+use crate::shot::{Order, Technique};
 use crate::vulkan::Adapter;
-use crate::{Moment, Order, Technique};
 
 pub const SCHEMA: u64 = 1;
 

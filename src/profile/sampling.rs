@@ -2,7 +2,7 @@
 //!
 //! It knows nothing of Vulkan, so tests can give it a device that drifts or gets lost.
 
-use crate::Result;
+use crate::error::Result;
 
 /// A short frame is repeated until a sample nears this: long enough to dwarf the cost of a
 /// submission, and hundreds of times shorter than a GPU's watchdog.
@@ -137,7 +137,7 @@ fn share_done(wanted: Option<u32>, rounds: f64, spent_ms: f64) -> f64 {
 mod tests {
     use super::super::statistics::{Difference, Rounds, Verdict};
     use super::*;
-    use crate::Error;
+    use crate::error::Error;
 
     /// Its work is a true time in milliseconds. It slows steadily, jitters, and now and then stalls.
     struct Drifting {

@@ -2,10 +2,12 @@
 
 use std::time::Instant;
 
-use super::limits::LONGEST_SUBMIT_MS;
-use super::renderer::Job;
-use super::{Rendered, Renderer, Shot, View};
-use crate::{Error, Result};
+use super::renderer::Renderer;
+use super::report::{EmptyPass, Rendered};
+use super::slot::Job;
+use super::watchdog::LONGEST_SUBMIT_MS;
+use crate::error::{Error, Result};
+use crate::shot::{Shot, View};
 
 /// How long a frame took.
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +30,8 @@ pub struct Counts {
     pub fragments_rasterised: Option<u64>,
     /// Pixels in which any were.
     pub pixels_rasterised: u64,
+    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "the profiler reads it"))]
+    pub(crate) empty_pass: EmptyPass,
 }
 
 impl Renderer {
@@ -43,7 +47,7 @@ impl Renderer {
     }
 
     fn timed(&mut self, shot: &Shot, times: u32, empty: bool) -> Result<Timing> {
-        if times > 1 && !self.adapter().is_cpu() {
+        if times > 1 && self.has_watchdog() {
             let once = self.timed(shot, 1, empty)?;
             if once.gpu_ms.unwrap_or(once.wall_ms) * f64::from(times) > LONGEST_SUBMIT_MS {
                 return Err(Error::Invalid(format!(
@@ -65,6 +69,7 @@ impl Renderer {
         let frame = self.run(shot, job)?;
         Ok(Counts {
             samples_passed: frame.samples_passed,
+            empty_pass: frame.empty_pass,
             frame: frame.into(),
             fragments_rasterised: heat_map.samples_passed,
             pixels_rasterised,

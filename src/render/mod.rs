@@ -1,41 +1,36 @@
-//! Draws a [`Shot`] into an image. This is the library's API, and it is wholly safe.
+//! Draws a [`Shot`](crate::Shot) into an image. This is the library's API, and it is wholly safe.
 //!
-//! A frame goes from `shot` (what is wanted) through `stage` (what the GPU holds for it) and `plan`
-//! (the draws that it takes) to `pass` (the commands), and `renderer` submits them.
+//! Start at `frame`, which lists the passes. Each file imports only from those below it:
+//!
+//! | file | its job |
+//! | --- | --- |
+//! | `measure` | timing and counting, for the profiler |
+//! | `renderer`, `slot` | taking turns between the frames in flight; recording one, and reading its results |
+//! | `frame` | the frame, as an ordered list of passes |
+//! | `software/` | all that exists only for CPU drivers. A reader with a GPU can skip it |
+//! | `passes/` | one pass a file |
+//! | `draw_list`, `limits`, `watchdog`, `readback`, `report` | what those need |
+//! | `plan` | the choices for one shot, made before any Vulkan call |
+//! | `resources/` | meshes, materials, masks, targets, pipelines, and the structs shared with GLSL |
 
-mod auto;
-mod bindings;
-mod cached;
-mod cell_draws;
-mod constants;
-mod counters;
-mod draws;
-mod framing;
-mod fullscreen;
-mod glow;
-mod histogram;
+mod draw_list;
+mod frame;
 mod limits;
 mod measure;
-mod pass;
+mod passes;
 mod plan;
 mod readback;
 mod renderer;
-mod replay;
-mod shot;
+mod report;
+mod resources;
+mod slot;
+mod software;
 #[cfg(test)]
 mod spirv_tests;
-mod stage;
-mod subject;
-mod survey;
-mod targets;
-mod technique;
-mod texture;
-mod uniforms;
-mod variant;
+mod watchdog;
 
 pub use measure::{Counts, Timing};
-pub use renderer::{Rendered, Renderer, Report};
-pub use shot::{Filter, Order, Shot, View};
-pub use technique::{Shortcut, Technique};
+pub use renderer::Renderer;
+pub use report::{Rendered, Report};
 #[cfg(feature = "app")]
-pub(crate) use {bindings::Bindings, draws::goes_far_first, fullscreen::Quad, plan::overdraw_color};
+pub(crate) use {report::EmptyPass, resources::uniforms::overdraw_color};

@@ -1,87 +1,77 @@
-//! A frame worked out in full, so that recording it decides nothing and cannot fail.
-
-use std::ops::Range;
+//! The choices for one shot, made before any Vulkan call.
+//!
+//! These are a GPU's. `software` may change them, so that no pass need ask what the driver is.
 
 use ash::vk;
-use glam::{UVec2, Vec3, Vec4};
 
-use super::framing::{Framing, rectangle};
-use super::fullscreen::Quad;
-use super::targets::TargetSpec;
-use super::uniforms::Push;
-use super::variant::SCISSORS;
-use super::{Report, Shot};
+use super::resources::constants::Constants;
+use super::resources::targets::TargetDesc;
+use super::resources::uniforms::Uniforms;
+use crate::error::{Error, Result};
+use crate::field::MaskDesc;
+use crate::scene::Shape;
+use crate::shot::{Framing, Shot, Technique, View};
+use crate::vulkan::Adapter;
 
 #[derive(Clone)]
-pub struct Draw {
-    pub pipeline: vk::Pipeline,
-    /// The mask image, the mask volume and the base.
-    pub textures: [vk::DescriptorSet; 3],
-    pub push: Push,
-    /// Without one, `indices` are those of the vertices themselves.
-    pub index_buffer: Option<vk::Buffer>,
-    pub indices: Range<u32>,
-    /// For the scene, one for each layer, in the order in which they are drawn.
-    pub instances: Range<u32>,
-    /// For cells, one for each triangle.
-    pub scissors: Vec<vk::Rect2D>,
+pub struct Plan<'a> {
+    pub shot: &'a Shot,
+    pub framing: Framing,
+    pub mask: MaskDesc,
+    /// The technique that is reported. It is never `Auto`.
+    pub technique: Technique,
+    /// The same, except that the mask view shows what has gone too.
+    pub drawn_as: Technique,
+    pub targets: TargetDesc,
+    /// Those that all materials share.
+    pub constants: Constants,
+    /// For cells: whether wholly intact ones are drawn apart, with no discard, so that they write depth early.
+    pub splits_intact_cells: bool,
+    /// For cells: how much longer than its true length the device may take a pixel's footprint to be.
+    pub footprint_margin: f64,
 }
 
-impl Draw {
-    /// Draws one triangle through each rectangle, given by its corner and size. Its copies begin at
-    /// the vertex `first`. Instancing would need no copies, but lavapipe starts afresh for each instance.
-    pub fn through(&self, first: u32, rectangles: impl Iterator<Item = [UVec2; 2]>) -> Vec<Self> {
-        let scissors: Vec<_> = rectangles.map(|[corner, size]| rectangle(corner, size)).collect();
-        let draw = |scissors: &[vk::Rect2D]| Self {
-            index_buffer: None,
-            indices: first..first + 3 * scissors.len() as u32,
-            scissors: scissors.to_vec(),
-            ..self.clone()
-        };
-        scissors.chunks(SCISSORS).map(draw).collect()
+impl<'a> Plan<'a> {
+    /// `auto` is what [`Technique::Auto`] stands for.
+    pub fn new(shot: &'a Shot, auto: Technique, adapter: &Adapter, depth_format: vk::Format) -> Result<Self> {
+        shot.check()?;
+        let technique = if shot.technique == Technique::Auto { auto } else { shot.technique };
+        if technique == Technique::Cells {
+            check_cells(shot, adapter)?;
+        }
+        let drawn_as = if shot.view == View::Mask { Technique::Opaque } else { technique };
+        let is_one_sprite = shot.scene.shape == Shape::Sprite && shot.layers == 1;
+        let has_depth = !is_one_sprite || drawn_as == Technique::Prepass;
+        let mask = shot.mask_desc();
+        Ok(Self {
+            shot,
+            framing: Framing::of(shot),
+            technique,
+            drawn_as,
+            targets: TargetDesc::new(shot, has_depth.then_some(depth_format)),
+            constants: Constants::new(shot, &mask, drawn_as),
+            mask,
+            splits_intact_cells: true,
+            // What the specification allows.
+            footprint_margin: 2.0,
+        })
+    }
+
+    pub fn uniforms(&self) -> Uniforms {
+        Uniforms::new(self.shot, &self.framing, &self.mask, self.drawn_as)
     }
 }
 
-/// The draws of the scene's two passes.
-#[derive(Default)]
-pub struct Draws {
-    /// The prepass, if there is one.
-    pub depth: Vec<Draw>,
-    pub color: Vec<Draw>,
-}
-
-impl Draws {
-    /// The first corner and the last of the part of the frame that they can reach. `None` if there are none.
-    pub fn bounds(&self, shot: &Shot, framing: &Framing) -> Option<[UVec2; 2]> {
-        // A prepass has the same scissors.
-        let cells = self.color.iter().flat_map(|draw| &draw.scissors).map(|vk::Rect2D { offset, extent }| {
-            let corner = UVec2::new(offset.x as u32, offset.y as u32);
-            [corner, corner + UVec2::new(extent.width, extent.height)]
-        });
-        let of_cells = cells.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
-        of_cells.or_else(|| self.color.first().map(|_| framing.bounds(shot)))
+/// Fails unless [`Technique::Cells`] can draw this shot on this device.
+pub fn check_cells(shot: &Shot, adapter: &Adapter) -> Result<()> {
+    if shot.scene.shape == Shape::Model {
+        return Err(Error::Invalid("--technique cells is for the cube and for sprites. For a model, use auto".into()));
     }
-}
-
-/// Its handles belong to the stage that made it, and last until that makes another plan.
-pub struct Plan {
-    pub report: Report,
-    pub target: TargetSpec,
-    pub clear: Vec4,
-    /// The render area of the scene's passes. The rest of the frame is only cleared.
-    pub area: vk::Rect2D,
-    pub uniforms: vk::DescriptorSet,
-    pub vertex_buffer: vk::Buffer,
-    pub draws: Draws,
-    pub glow: Option<[Quad; 4]>,
-    pub histogram: Option<Quad>,
-}
-
-/// The heat map's colour for a pixel with this many fragments.
-///
-/// Each fragment takes a pixel a fixed share of the way to white, red fastest and blue slowest, so
-/// plain blending gives a ramp from black through red and yellow.
-pub fn overdraw_color(shot: &Shot, fragments: u32) -> Vec3 {
-    let share = Vec3::new(0.5, 0.13, 0.035) / (shot.layers as f32).sqrt().min(8.0);
-    1.0 - (1.0 - share).powf(fragments as f32)
+    if !adapter.has_viewport_index {
+        let name = &adapter.name;
+        return Err(Error::Unsupported(format!(
+            "--technique cells needs several viewports, which {name} lacks. Use auto"
+        )));
+    }
+    Ok(())
 }

@@ -1,49 +1,65 @@
 //! Bringing a picture back from the GPU, with straight alpha.
 
-use ash::vk::{self, AccessFlags2 as Flags, PipelineStageFlags2 as Stage};
+use ash::vk;
+use gpu_allocator::MemoryLocation;
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 use image::RgbaImage;
 use rayon::prelude::*;
 
-use super::targets::{DRAWN, TargetSpec, Targets};
-use crate::vulkan::{Access, Buffer, Device};
+use super::resources::targets::TargetDesc;
+use crate::error::Result;
+use crate::gpu::cached::Cached;
+use crate::gpu::commands::Commands;
+use crate::gpu::rectangle::extent;
+use crate::gpu::tracked::{Contents, HOST_READ, TrackedImage};
+use crate::vulkan::{Access, Buffer};
 
-pub const HOST_READ: Access = Access::new(Stage::HOST, Flags::HOST_READ, vk::ImageLayout::UNDEFINED);
+/// One frame in flight's buffer, and the targets whose picture it holds.
+#[derive(Default)]
+pub struct Readback {
+    buffer: Cached<usize, Buffer>,
+    holds: Option<TargetDesc>,
+}
 
-/// # Safety
-/// `commands` is recording and has just drawn into `targets`, which hold `area`. That fits in `buffer`.
-pub unsafe fn record(
-    device: &Device,
-    commands: vk::CommandBuffer,
-    targets: &Targets,
-    area: vk::Rect2D,
-    buffer: vk::Buffer,
-) {
-    let image = *targets.picture().handle;
-    let layer = vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR).layer_count(1);
-    let region = vk::BufferImageCopy::default().image_subresource(layer).image_extent(area.extent.into());
-    let region = region.image_offset(vk::Offset3D { x: area.offset.x, y: area.offset.y, z: 0 });
-    // SAFETY: the caller's promise.
-    unsafe {
-        // The copy must not start until the drawing has finished.
-        device.image_barriers(commands, &[DRAWN.then(Access::TRANSFER_READ, image)]);
-        device.raw.cmd_copy_image_to_buffer(commands, image, Access::TRANSFER_READ.layout, buffer, &[region]);
-        // A fence alone does not make the copy's writes visible to the CPU.
-        device.memory_barrier(commands, Access::TRANSFER_WRITE, HOST_READ);
+impl Readback {
+    /// # Safety
+    /// `commands` is outside a render pass and keeps `picture`, which is that of `targets`. The last
+    /// copy into this buffer has finished, and the buffer outlives this one.
+    pub unsafe fn record(&mut self, commands: &Commands, picture: &TrackedImage, targets: TargetDesc) -> Result<()> {
+        let device = &commands.device;
+        let bytes = targets.size.as_usizevec2().element_product() * targets.pixel_bytes();
+        let buffer = self.buffer.get(bytes, |&bytes| {
+            Buffer::new(device, "readback", bytes, vk::BufferUsageFlags::TRANSFER_DST, MemoryLocation::GpuToCpu)
+        })?;
+        let layer = vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR).layer_count(1);
+        let region = vk::BufferImageCopy::default().image_subresource(layer).image_extent(extent(targets.size).into());
+        let (image, layout) = (*picture.image.handle, Access::TRANSFER_READ.layout);
+        // SAFETY: the caller's promise; the buffer has room for every pixel.
+        unsafe {
+            commands.barriers([picture.next_use(Access::TRANSFER_READ, Contents::Keep)]);
+            device.raw().cmd_copy_image_to_buffer(commands.raw(), image, layout, *buffer.handle, &[region]);
+            device.memory_barrier(commands.raw(), Access::TRANSFER_WRITE, HOST_READ);
+        }
+        self.holds = Some(targets);
+        Ok(())
+    }
+
+    /// The picture that was last copied. That frame must have finished.
+    pub fn picture(&mut self) -> Option<RgbaImage> {
+        Some(with_straight_alpha(self.buffer.last()?.mapped(), self.holds?))
     }
 }
 
-/// The picture that a finished [`record`] left in `buffer`. `spec` has the extent of its area.
-pub fn picture(buffer: &mut Buffer, spec: &TargetSpec) -> RgbaImage {
-    let mut image = RgbaImage::new(spec.extent.width, spec.extent.height);
-    let bytes = &buffer.mapped()[..image.len() / 4 * spec.pixel_bytes()];
-    if !spec.see_through {
-        // An opaque picture's alpha is scratch space: it may hold coverage, or the burn's heat.
+fn with_straight_alpha(bytes: &[u8], targets: TargetDesc) -> RgbaImage {
+    let mut image = RgbaImage::new(targets.size.x, targets.size.y);
+    let bytes = &bytes[..image.len() / 4 * targets.pixel_bytes()];
+    if !targets.see_through {
+        // An opaque picture's alpha is scratch space: it may hold coverage.
         for (out, [r, g, b, _]) in image.as_chunks_mut().0.iter_mut().zip(bytes.as_chunks().0) {
             *out = [*r, *g, *b, u8::MAX];
         }
-    } else if spec.pixel_bytes() == 4 {
+    } else if targets.pixel_bytes() == 4 {
         image.copy_from_slice(bytes);
         for pixel in image.as_chunks_mut::<4>().0.iter_mut().filter(|pixel| !matches!(pixel[3], 0 | u8::MAX)) {
             *pixel = straighten(pixel.map(|channel| f32::from(channel) / 255.0));

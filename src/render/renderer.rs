@@ -1,98 +1,35 @@
 //! Submitting frames, two in flight, and collecting what they drew.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use ash::vk;
-use gpu_allocator::MemoryLocation;
-use image::RgbaImage;
 
-use super::cached::Cached;
-use super::counters::{Counter, Counters};
-use super::framing::rectangle;
-use super::plan::Draws;
-use super::stage::{Stage, UniformBuffer};
-use super::targets::{DRAWN, TargetSpec};
-use super::{Shortcut, Shot, Technique, limits, readback};
-use crate::vulkan::{Access, Adapter, Buffer, Device, FRAMES_IN_FLIGHT, Frame, Instance, Timer, Validation};
-use crate::{Error, Result, Scene};
-
-/// How a frame was drawn.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Report {
-    /// The technique really used: never [`Technique::Auto`].
-    pub technique: Technique,
-    /// Whether it was replayed from captured fragments, as [`Shot::in_a_film`] allows. The
-    /// technique is then [`Technique::Discard`], and the time leaves out the one capture.
-    pub replayed: bool,
-    /// What [`Technique::Cells`] left out.
-    pub shortcuts: Vec<Shortcut>,
-    /// The raw threshold.
-    pub threshold: f32,
-    /// The share of the surface below it, if the mask was surveyed for this frame.
-    pub share_gone: Option<f32>,
-    /// The time between timestamps round the dissolve's passes, if the device has timestamps.
-    pub gpu_ms: Option<f64>,
-    /// How often the scene's fragment shader ran, if that was asked for and the device can count it.
-    pub fragment_invocations: Option<u64>,
-}
-
-impl Report {
-    /// The technique's name, or "replay".
-    pub fn drawn_with(&self) -> String {
-        if self.replayed { "replay".into() } else { self.technique.to_string() }
-    }
-}
-
-/// A finished frame.
-#[non_exhaustive]
-pub struct Rendered {
-    /// The picture, with straight alpha.
-    pub image: RgbaImage,
-    /// How it was drawn.
-    pub report: Report,
-}
-
-/// What to do besides drawing a shot once.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Job {
-    pub read_back: bool,
-    /// Leave the picture ready to be sampled.
-    pub show: bool,
-    pub count: bool,
-    pub survey: bool,
-    /// Leave out the scene's draws.
-    pub empty: bool,
-    /// Draw this many more times between the timestamps.
-    pub repeats: u32,
-}
-
-/// What a frame that has finished can tell.
-pub(super) struct Finished {
-    pub report: Report,
-    pub image: Option<RgbaImage>,
-    pub samples_passed: Option<u64>,
-}
-
-/// One frame in flight.
-struct Slot {
-    frame: Frame,
-    timer: Timer,
-    counters: Counters,
-    uniforms: UniformBuffer,
-    readback: Cached<usize, Buffer>,
-    submitted: Option<(Job, TargetSpec, Report)>,
-}
+use super::limits;
+use super::plan::Plan;
+use super::report::Rendered;
+#[cfg(feature = "app")]
+use super::report::Report;
+use super::slot::{Caches, Finished, Job, Slot};
+use super::software::Tuning;
+use super::watchdog::{self, Proven};
+use crate::error::{Error, Result};
+use crate::gpu::texture_sets::TextureSet;
+use crate::shot::Shot;
+use crate::vulkan::{Adapter, Device, FRAMES_IN_FLIGHT, Instance, Validation};
 
 /// Draws shots on one device, with no window. It keeps what it has uploaded and compiled, so a
 /// shot like the last one is quick.
 pub struct Renderer {
     slots: Vec<Slot>,
     next: usize,
-    stage: Stage,
-    /// The most work that is known to finish well inside the watchdog's time, and on what.
-    proven: Option<(Scene, f64)>,
-    pub(crate) device: Arc<Device>,
+    /// `None` after a recording has failed, since that may have held uploads and barriers that never ran.
+    caches: Option<Caches>,
+    tuning: Tuning,
+    proven: Proven,
+    depth_format: vk::Format,
+    memory_bytes: u64,
+    device: Arc<Device>,
 }
 
 impl Renderer {
@@ -108,35 +45,44 @@ impl Renderer {
     }
 
     pub(crate) fn on(device: Arc<Device>) -> Result<Self> {
-        if device.adapter.is_cpu() {
-            keep_freed_memory();
-        }
-        let stage = Stage::new(&device)?;
-        let slot = |_| {
-            let (frame, timer, counters) =
-                (Frame::new(&device, "dissolve")?, Timer::new(&device)?, Counters::new(&device)?);
-            Ok(Slot {
-                frame,
-                timer,
-                counters,
-                uniforms: UniformBuffer::new(&stage.bindings)?,
-                readback: Cached::default(),
-                submitted: None,
-            })
-        };
-        let slots = (0..FRAMES_IN_FLIGHT).map(slot).collect::<Result<_>>()?;
-        Ok(Self { slots, next: 0, stage, proven: None, device })
+        Ok(Self {
+            slots: (0..FRAMES_IN_FLIGHT).map(|_| Slot::new(&device)).collect::<Result<_>>()?,
+            next: 0,
+            caches: None,
+            tuning: Tuning::of(&device),
+            proven: Proven::default(),
+            depth_format: device.depth_format(),
+            memory_bytes: limits::device_memory(&device),
+            device,
+        })
+    }
+
+    /// Makes the choices that it would make on a GPU, even on a CPU driver. That is slower there,
+    /// and lets a machine with no GPU test the code that GPUs run.
+    pub fn tuned_for_a_gpu(self) -> Self {
+        Self { tuning: Tuning::GPU, caches: None, ..self }
+    }
+
+    /// Whether frames are so short, and clocks so changeable, that timing needs repeats and a warm-up.
+    #[cfg(feature = "app")]
+    pub(crate) fn needs_repeats(&self) -> bool {
+        self.tuning.needs_repeats
+    }
+
+    pub(super) fn has_watchdog(&self) -> bool {
+        self.tuning.has_watchdog
     }
 
     /// Takes a mask's values that were made while the device was being opened.
     #[cfg(feature = "app")]
-    pub(crate) fn adopt(&mut self, values: crate::field::Values) -> Result<()> {
-        self.stage.adopt(values)
+    pub(crate) fn adopt(&mut self, values: crate::field::MaskValues) -> Result<()> {
+        let caches = self.take_caches()?;
+        self.caches.insert(caches).resources.adopt(values)
     }
 
     /// The device that it draws on.
     pub fn adapter(&self) -> &Adapter {
-        &self.device.adapter
+        self.device.adapter()
     }
 
     /// The values of [`Shot::msaa`] that the device offers.
@@ -163,15 +109,12 @@ impl Renderer {
         self.drain()?.map_or(Ok(()), |frame| take(frame.into()))
     }
 
-    /// Starts drawing a frame for the window. Later submissions can sample the returned set until
-    /// this is called again. With it comes the report of the frame that this one's slot last held.
+    /// Starts drawing a frame for the window. Later submissions can sample the picture until the
+    /// renderer is used again. With it comes the report of the frame that this one's slot last held.
     #[cfg(feature = "app")]
-    pub(crate) fn show(&mut self, shot: &Shot) -> Result<(vk::DescriptorSet, Option<Report>)> {
-        use crate::scene::mesh::Sampling;
+    pub(crate) fn show(&mut self, shot: &Shot) -> Result<(Arc<TextureSet>, Option<Report>)> {
         let earlier = self.finish_oldest()?.map(|frame| frame.report);
-        let spec = self.submit(shot, Job { show: true, count: true, ..Job::default() })?;
-        let picture = &mut self.stage.targets.get_mut(&spec).expect("it was just drawn into").color.resolved;
-        Ok((picture.set(&mut self.stage.bindings, Sampling::CLAMPED)?, earlier))
+        Ok((self.submit(shot, Job { count: true, ..Job::default() })?, earlier))
     }
 
     /// Waits for every frame in flight, and reports on the last.
@@ -198,123 +141,75 @@ impl Renderer {
 
     /// Waits for the frame whose slot is the next to be used.
     fn finish_oldest(&mut self) -> Result<Option<Finished>> {
-        let slot = &mut self.slots[self.next];
-        slot.frame.wait()?;
-        let Some((job, spec, mut report)) = slot.submitted.take() else { return Ok(None) };
-        let counters = job.count.then_some(&slot.counters);
-        // SAFETY: the frame was submitted with these queries, and has finished.
-        let samples_passed = unsafe {
-            report.gpu_ms = slot.timer.read_ms()?.map(|ms| ms / f64::from(job.repeats + 1));
-            report.fragment_invocations = Counter::read(counters.and_then(|it| it.invocations.as_ref()))?;
-            Counter::read(counters.and_then(|it| it.samples_passed.as_ref()))?
-        };
-        let image = if job.read_back {
-            Some(readback::picture(readback_buffer(&mut slot.readback, &self.device, &spec)?, &spec))
-        } else {
-            None
-        };
-        Ok(Some(Finished { report, image, samples_passed }))
+        self.slots[self.next].finish()
     }
 
-    fn submit(&mut self, shot: &Shot, job: Job) -> Result<TargetSpec> {
-        self.rehearse(shot)?;
-        self.submit_unrehearsed(shot, job)
-    }
-
-    fn submit_unrehearsed(&mut self, shot: &Shot, job: Job) -> Result<TargetSpec> {
-        let (device, slot) = (&self.device, &mut self.slots[self.next]);
-        let commands = slot.frame.begin()?;
-        slot.submitted = None;
-        let mut plan = self.stage.plan(shot, &mut slot.uniforms, job.survey)?;
-        if job.empty {
-            plan.draws = Draws::default();
+    /// Starts a frame in the free slot, and returns the picture that it draws.
+    fn submit(&mut self, shot: &Shot, job: Job) -> Result<Arc<TextureSet>> {
+        let plan = self.plan(shot)?;
+        if self.tuning.has_watchdog && !self.proven.covers(shot) {
+            let device = self.device.clone();
+            self.proven = watchdog::rehearse(shot, &device.adapter().name, |lighter| self.time_in_free_slot(lighter))?;
         }
-        let area = shot.crop.map_or(plan.target.extent.into(), |[corner, size]| rectangle(corner, size));
-        let read = TargetSpec { extent: area.extent, ..plan.target };
-        let buffer =
-            if job.read_back { Some(*readback_buffer(&mut slot.readback, device, &read)?.handle) } else { None };
-        let (stage, counters) = (&self.stage, job.count.then_some(&slot.counters));
-        let targets = &stage.targets[&plan.target];
-        // SAFETY: `begin` waited for this slot's last use, the plan is fresh, and a crop lies
-        // inside its frame. All that the plan uses belongs to `self`, which waits for idle before
-        // it replaces or drops any of it.
-        unsafe {
-            slot.timer.time(commands, || {
-                stage.record(commands, &plan, counters);
-                (0..job.repeats).for_each(|_| stage.record(commands, &plan, None));
-            });
-            if let Some(buffer) = buffer {
-                readback::record(device, commands, targets, area, buffer);
-            } else if job.show {
-                // The window's pass, in a later submission, must not sample before the drawing ends.
-                device.image_barriers(commands, &[DRAWN.then(Access::SAMPLED, *targets.picture().handle)]);
-            }
-            slot.frame.submit(&[], &[])?;
-        }
-        slot.submitted = Some((job, read, plan.report));
+        let picture = self.submit_plan(&plan, job)?;
         self.next = (self.next + 1) % FRAMES_IN_FLIGHT;
-        Ok(plan.target)
+        Ok(picture)
     }
 
-    /// Times lighter versions of a heavy shot, and refuses it if it could trip a GPU's watchdog.
-    fn rehearse(&mut self, shot: &Shot) -> Result<()> {
-        let work = limits::work(shot);
-        if self.adapter().is_cpu()
-            || self.proven.as_ref().is_some_and(|(scene, most)| *scene == shot.scene && work <= *most)
-        {
-            return Ok(());
+    /// Milliseconds. The other slot's frame stays to be collected.
+    fn time_in_free_slot(&mut self, shot: &Shot) -> Result<f64> {
+        let started = Instant::now();
+        let plan = self.plan(shot)?;
+        self.submit_plan(&plan, Job::default())?;
+        let gpu_ms = self.finish_oldest()?.and_then(|frame| frame.report.gpu_ms);
+        Ok(gpu_ms.unwrap_or(started.elapsed().as_secs_f64() * 1e3))
+    }
+
+    /// Refuses what this device cannot draw, before any memory is taken.
+    fn plan<'a>(&mut self, shot: &'a Shot) -> Result<Plan<'a>> {
+        let plan = self.tuning.plan(shot, self.adapter(), self.depth_format)?;
+        limits::check(&plan, self.adapter(), self.memory_bytes)?;
+        if limits::bytes_needed(&plan) > self.memory_bytes / 2 {
+            // There is no room for two such frames, so the earlier one must let go of its own first.
+            self.slots.iter_mut().try_for_each(Slot::wait)?;
         }
-        shot.check()?;
-        let steps = limits::rehearsals(shot);
-        for (step, next) in steps.iter().zip(steps.iter().skip(1).chain([shot])) {
-            // Only in the free slot, so that a frame in flight stays to be collected.
-            let free = self.next;
-            let started = std::time::Instant::now();
-            self.submit_unrehearsed(step, Job::default())?;
-            self.next = free;
-            let ms =
-                self.finish_oldest()?.and_then(|it| it.report.gpu_ms).unwrap_or(started.elapsed().as_secs_f64() * 1e3);
-            if ms * limits::work(next) / limits::work(step) > limits::LONGEST_SUBMIT_MS {
-                let seconds = ms * work / limits::work(step) / 1e3;
-                return Err(Error::Invalid(format!(
-                    "one frame could take {seconds:.1} s on {}, and the limit is 1 s, since a GPU is reset after 2. \
-                     Use a smaller --size, or fewer --layers or --shading rounds",
-                    self.adapter().name
-                )));
-            }
-        }
-        self.proven = Some((shot.scene.clone(), work));
-        Ok(())
+        Ok(plan)
+    }
+
+    fn take_caches(&mut self) -> Result<Caches> {
+        self.caches.take().map_or_else(|| Caches::new(&self.device, self.tuning, self.memory_bytes), Ok)
+    }
+
+    fn submit_plan(&mut self, plan: &Plan, job: Job) -> Result<Arc<TextureSet>> {
+        let mut caches = self.take_caches()?;
+        let picture = self.slots[self.next].submit(&mut caches, plan, job)?;
+        self.caches = Some(caches);
+        Ok(picture)
     }
 }
 
-impl Drop for Renderer {
-    fn drop(&mut self) {
-        // A lost device has stopped too, so teardown goes on either way.
-        let _ = self.device.wait_idle();
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::effect::Moment;
+    use crate::scene::Scene;
+
+    #[test]
+    fn what_a_new_shot_replaces_lives_until_its_frames_fence_and_no_longer() {
+        let validation = Validation::default();
+        let device = std::env::var("DISSOLVE_DEVICE").ok().filter(|name| !name.is_empty());
+        let mut renderer = Renderer::with(device.as_deref(), Some(validation.clone())).unwrap();
+        let shot = |side| Shot {
+            size: [side; 2],
+            moment: Moment::Threshold(0.5),
+            ..Shot::of(Scene::cube(image::RgbaImage::from_pixel(side, side, [255; 4].into())))
+        };
+        let first = Arc::downgrade(&renderer.submit(&shot(32), Job::default()).unwrap());
+        renderer.submit(&shot(48), Job::default()).unwrap();
+        assert!(first.strong_count() > 0, "the first frame's targets are replaced, and it still holds them");
+        renderer.finish_oldest().unwrap();
+        assert_eq!(first.strong_count(), 0);
+        drop(renderer);
+        validation.check_teardown().unwrap();
     }
-}
-
-impl From<Finished> for Rendered {
-    fn from(frame: Finished) -> Self {
-        Self { image: frame.image.unwrap_or_default(), report: frame.report }
-    }
-}
-
-/// Lavapipe allocates megabytes for a frame of many triangles. Left alone, glibc hands them back to
-/// the kernel after every frame, and faulting them in again takes a fifth of the next. Once it has
-/// seen a block of up to 32 MiB freed, it keeps twice that: see M_MMAP_THRESHOLD in mallopt(3).
-fn keep_freed_memory() {
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(30 << 20)));
-}
-
-fn readback_buffer<'a>(
-    cached: &'a mut Cached<usize, Buffer>,
-    device: &Arc<Device>,
-    spec: &TargetSpec,
-) -> Result<&'a mut Buffer> {
-    let bytes = spec.extent.width as usize * spec.extent.height as usize * spec.pixel_bytes();
-    cached.get(device, bytes, |&bytes| {
-        Buffer::new(device, "readback", bytes, vk::BufferUsageFlags::TRANSFER_DST, MemoryLocation::GpuToCpu)
-    })
 }

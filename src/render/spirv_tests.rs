@@ -1,15 +1,17 @@
-//! The compiled shaders, read back: the opcodes that each technique claims, and the layouts that
-//! Rust and GLSL share.
+//! The compiled shaders, read back: the opcodes that each technique claims, and the layouts and
+//! constants that Rust and GLSL share.
 
 use std::mem::offset_of;
 
 use rspirv::dr::{Module, Operand};
 use rspirv::spirv::{Decoration, Op};
 
-use super::variant::Fragment;
-use super::{glow, histogram, uniforms};
+use super::passes::{bloom, histogram};
+use super::resources::constants::{AlphaMode, Constants, MaskMapping, Shading, Snap, SweepShape};
+use super::resources::pipelines::{Cut, fragment_shader};
+use super::resources::uniforms;
+use super::software::replay::fragment_lists::Captured;
 use crate::field::Probe;
-use crate::field::stacks::Captured;
 use crate::shaders;
 
 fn load(words: &[u32]) -> Module {
@@ -24,32 +26,31 @@ fn load(words: &[u32]) -> Module {
 
 #[test]
 fn each_technique_holds_the_discard_that_it_claims_and_no_other() {
-    let claims: [(_, &[Op]); 6] = [
-        (Fragment::Opaque, &[]),
-        (Fragment::Coverage, &[]),
-        (Fragment::Blend, &[]),
-        (Fragment::Discard, &[Op::TerminateInvocation]),
-        (Fragment::DepthOnly, &[Op::TerminateInvocation]),
-        (Fragment::Demote, &[Op::DemoteToHelperInvocation]),
+    let discards = |words| -> Vec<_> {
+        let module = load(words);
+        let opcodes = module.all_inst_iter().map(|instruction| instruction.class.opcode);
+        opcodes.filter(|op| [Op::Kill, Op::TerminateInvocation, Op::DemoteToHelperInvocation].contains(op)).collect()
+    };
+    let claims: [(_, &[Op]); 5] = [
+        (Cut::None, &[]),
+        (Cut::Coverage, &[]),
+        (Cut::Blend, &[]),
+        (Cut::Discard, &[Op::TerminateInvocation]),
+        (Cut::Demote, &[Op::DemoteToHelperInvocation]),
     ];
-    for (fragment, claimed) in claims {
+    for (cut, claimed) in claims {
         for [soft, glow] in [[false, false], [false, true], [true, false], [true, true]] {
-            let module = load(fragment.spirv(soft, glow));
-            let opcodes = module.all_inst_iter().map(|instruction| instruction.class.opcode);
-            let discards: Vec<_> = opcodes
-                .filter(|op| [Op::Kill, Op::TerminateInvocation, Op::DemoteToHelperInvocation].contains(op))
-                .collect();
-            assert_eq!(discards, claimed, "{fragment:?}");
+            assert_eq!(discards(fragment_shader(cut, soft, glow)), claimed, "{cut:?}");
         }
+    }
+    for depth_only in [shaders::SCENE_FRAG_DISCARD_DEPTH, shaders::SCENE_FRAG_DISCARD_DEPTH_SOFT] {
+        assert_eq!(discards(depth_only), [Op::TerminateInvocation]);
     }
 }
 
 #[test]
 fn the_position_is_invariant_in_both_passes_of_the_prepass() {
-    use shaders::*;
-    for words in
-        [SCENE_VERT_DEPTH_PREPASS, SCENE_VERT_PREPASS, SCENE_VERT_CELLS_DEPTH_PREPASS, SCENE_VERT_CELLS_PREPASS]
-    {
+    for words in [shaders::SCENE_VERT_DEPTH_PREPASS, shaders::SCENE_VERT_PREPASS] {
         assert!(
             load(words).annotations.iter().any(|it| it.operands.contains(&Operand::Decoration(Decoration::Invariant)))
         );
@@ -84,8 +85,59 @@ fn rust_and_glsl_agree_on_every_shared_layout() {
         view_projection edge_color tint background layer_step last_layer sweep_direction sweep_offset extent sweep_share key_light
         noise_scale eye edge_width base_size step_pixels longest_step least_slope strength scorch softness samples shading_rounds);
     assert_layout!(shaders::SCENE_FRAG_DISCARD, "Push", uniforms::Push: threshold alpha_cutoff lit back_shade single_sided);
-    assert_layout!(shaders::GLOW_FRAG_DOWN, "Push", glow::Push: color amount texel sigma);
+    assert_layout!(shaders::BLOOM_FRAG_DOWN, "Push", bloom::Push: color amount texel sigma);
     assert_layout!(shaders::HISTOGRAM_FRAG, "Push", histogram::Push: corner size heights threshold);
-    assert_layout!(shaders::SCENE_FRAG_CAPTURE, "Captured", Captured: layer pixel depth depth_slope);
+    assert_layout!(shaders::CAPTURE_FRAG, "Captured", Captured: node pixel depth depth_slope);
     assert_layout!(shaders::SURVEY_COMP, "Probe", Probe: position n uv uv_per_pixel);
+}
+
+/// The name of each specialization constant, in lower case, and four times its ID.
+fn specialization_constants(words: &[u32]) -> Vec<(String, usize)> {
+    let module = load(words);
+    let constants = module.annotations.iter().filter_map(|annotation| match &annotation.operands[..] {
+        [id, Operand::Decoration(Decoration::SpecId), Operand::LiteralBit32(constant_id)] => {
+            let name = module.debug_names.iter().find(|name| name.operands[0] == *id)?;
+            Some((name.operands[1].unwrap_literal_string().to_lowercase(), 4 * *constant_id as usize))
+        }
+        _ => None,
+    });
+    let mut constants: Vec<_> = constants.collect();
+    constants.sort_by_key(|(_, offset)| *offset);
+    constants
+}
+
+#[test]
+fn each_specialization_constant_has_the_id_of_its_place_in_rust() {
+    macro_rules! offsets {
+        ($($($field:ident).+)*) => {
+            [$((stringify!($($field).+).rsplit('.').next().unwrap().trim().to_owned(), offset_of!(Constants, $($field).+))),*]
+        };
+    }
+    let in_rust = offsets!(
+        field.mapping field.sweep field.snap field.scaled look alpha model shaded uncut textured tinted edge_colored
+    );
+    assert_eq!(4 * in_rust.len(), size_of::<Constants>(), "a field is missing from this test");
+    for words in [shaders::SCENE_FRAG_DISCARD, shaders::CAPTURE_FRAG, shaders::REPLAY_FRAG, shaders::SURVEY_COMP] {
+        assert_eq!(specialization_constants(words), in_rust);
+    }
+    assert_eq!(specialization_constants(shaders::BLOOM_FRAG_REDUCE), [("reduction".into(), 0)]);
+}
+
+/// SPIR-V keeps no names for plain constants, so each is compiled into an array whose length must be 1.
+#[test]
+fn each_enum_has_the_values_that_glsl_gives_its_names() {
+    fn values<T: strum::VariantArray + std::fmt::Display + bytemuck::NoUninit>() -> Vec<(String, u32)> {
+        T::VARIANTS.iter().map(|variant| (variant.to_string(), bytemuck::cast(*variant))).collect()
+    }
+    let compiles = |name: &str, value: u32| {
+        let constants = include_str!("../../shaders/constants.glsl");
+        let source = format!("#version 460\n{constants}\nvoid main() {{ int check[{name} == {value} ? 1 : -1]; }}");
+        let compiler = shaderc::Compiler::new().unwrap();
+        compiler.compile_into_spirv(&source, shaderc::ShaderKind::Fragment, name, "main", None).is_ok()
+    };
+    let all =
+        [values::<MaskMapping>(), values::<SweepShape>(), values::<Snap>(), values::<Shading>(), values::<AlphaMode>()];
+    for (name, value) in all.concat() {
+        assert!(compiles(&name, value) && !compiles(&name, value + 1), "{name} is not {value}");
+    }
 }

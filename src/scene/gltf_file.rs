@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::gltf_material::{self, Surface};
 use super::mesh::{self, Mesh, Vertex};
 use super::{Sources, gltf_accessor, image_file, is_remote};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// What a file may require of us. The last two add nothing that a dissolve would show.
 const EXTENSIONS: [&str; 6] = [

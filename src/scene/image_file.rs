@@ -7,7 +7,7 @@ use image::codecs::{gif::GifDecoder, png::PngDecoder, webp::WebPDecoder};
 use image::{AnimationDecoder, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
 use super::Sources;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Refuses an image, frame or sheet past the limits. The reason follows "it is".
 pub fn check_size(width: u64, height: u64) -> Result<(), String> {

@@ -24,7 +24,7 @@ use cube::Face;
 pub(crate) use image_file::check_size;
 use mesh::{Alpha, Material, Mesh, Sampling};
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// The files that were read, and anything about them that the user should be told.
 #[derive(Clone, Debug, Default)]

@@ -7,7 +7,7 @@ use image::{Rgba, RgbaImage, imageops};
 
 use super::mesh::is_opaque;
 use super::{Sources, is_remote, obj_text};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// What we use of a material.
 #[derive(Default)]

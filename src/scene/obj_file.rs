@@ -8,7 +8,7 @@ use glam::{DVec2, DVec3, Vec2, Vec3};
 use super::mesh::{self, Alpha, Material, Mesh, Sampling, Vertex};
 use super::mtl_file::{self, Surface};
 use super::{Sources, obj_text};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 pub fn read(path: &Path, with_textures: bool, sources: &mut Sources) -> Result<Mesh> {
     let (mut parts, surfaces) = parse(path, sources)?;

@@ -14,7 +14,8 @@ pub use options::{Motion, Picture, Workload};
 pub use picture::Inputs;
 pub use values::{Color, Eye, NoiseName, SceneName, Size, finite};
 
-use crate::{Moment, Shot};
+use crate::effect::Moment;
+use crate::shot::Shot;
 
 /// Options that contradict each other or make no sense: exit status 2.
 #[derive(Debug, thiserror::Error)]

@@ -1,7 +1,7 @@
 //! From the animation's options to its length and its frames.
 
 use super::{Motion, Usage};
-use crate::{Animation, Ease, Script};
+use crate::effect::{Animation, Ease, Script};
 
 const MAX_FRAMES: f64 = 10_000.0;
 

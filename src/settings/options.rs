@@ -4,7 +4,8 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use super::values::{Argument, Color, Eye, NoiseName, SceneName, Size, finite};
-use crate::{Channel, Ease, Filter, Look, Mapping, Order, Sweep, Technique, View};
+use crate::effect::{Channel, Ease, Look, Mapping, Sweep};
+use crate::shot::{Filter, Order, Technique, View};
 
 /// A field that can be printed back as arguments.
 trait Field {

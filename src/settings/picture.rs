@@ -1,7 +1,10 @@
 //! From the picture's options to its files, and to a shot.
 
 use super::{NoiseName, Picture, SceneName, Usage};
-use crate::{Camera, Error, Look, Mask, MaskImage, Noise, Pattern, Scene, Shot, Sources, Style};
+use crate::effect::{Look, Mask, MaskImage, Noise, Pattern, Style};
+use crate::error::Error;
+use crate::scene::{Camera, Scene, Sources};
+use crate::shot::Shot;
 
 /// Kinds of model that people will try, and that should not be told that they are no image.
 const OTHER_MODELS: [&str; 8] = ["3ds", "blend", "dae", "fbx", "ply", "stl", "usd", "usdz"];

@@ -8,8 +8,8 @@ use clap::ValueEnum;
 use glam::Vec3;
 use image::Rgba;
 
-use crate::effect::choice;
-use crate::{Channel, Ease, Filter, Look, Mapping, Order, Pattern, Sweep, Technique, View};
+use crate::effect::{Channel, Ease, Look, Mapping, Pattern, Sweep, choice};
+use crate::shot::{Filter, Order, Technique, View};
 
 /// A value as it is typed.
 pub trait Argument {

@@ -16,7 +16,7 @@ use super::picture::Picture;
 use super::screen::Screen;
 use super::state::Request;
 use super::{Launch, State, input, panel};
-use crate::Renderer;
+use crate::render::Renderer;
 use crate::vulkan::{Device, Surface};
 
 /// How long a title stands while the time in it keeps changing.
@@ -48,10 +48,11 @@ impl App {
         }
 
         let surface = Surface::new(window.clone(), launch.validation.clone())?;
-        let device = Device::new(&surface.instance, Some(&surface), launch.device)?;
-        (launch.announce)(&device.adapter);
+        let device = Device::new(surface.instance(), Some(&surface), launch.device)?;
+        (launch.announce)(device.adapter());
         let renderer = Renderer::on(device.clone())?;
-        state.device_name.clone_from(&device.adapter.name);
+        let renderer = if launch.tune_for_gpu { renderer.tuned_for_a_gpu() } else { renderer };
+        state.device_name.clone_from(&device.adapter().name);
         state.sample_counts = renderer.sample_counts();
 
         let context = egui::Context::default();
@@ -63,7 +64,7 @@ impl App {
         window.request_redraw();
         Ok(Self {
             ui,
-            screen: Screen::new(&device, surface)?,
+            screen: Screen::new(&device, surface, window.clone())?,
             picture: Picture::new(renderer),
             exact_size,
             frames_left: launch.settings.motion.frames,

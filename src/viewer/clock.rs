@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use crate::{Animation, Moment};
+use crate::effect::{Animation, Moment};
 
 pub struct Clock {
     pub playing: bool,
@@ -78,7 +78,7 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
-    use crate::{Ease, Script};
+    use crate::effect::{Ease, Script};
 
     const TWO_SECONDS: Animation = Animation { script: Script::Progress(Ease::Linear), seconds: 2.0, reverse: false };
 

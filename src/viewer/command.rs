@@ -7,8 +7,7 @@ use anyhow::{Context, Result};
 
 use super::Launch;
 use super::document::Document;
-use crate::Moment;
-use crate::effect::choice;
+use crate::effect::{Moment, choice};
 use crate::settings::{Motion, NoiseName, Settings};
 
 choice! {
@@ -34,7 +33,7 @@ impl Command {
         Self { device: launch.device.map(String::from), validate: launch.validation.is_some() }
     }
 
-    /// A line for a POSIX shell that renders this moment, from any folder.
+    /// A line for this system's shell that renders this moment, from any folder.
     pub fn still(&self, document: &Document, moment: Moment) -> Result<String> {
         let mut settings = Settings { motion: Motion::default(), ..document.spelled_out() };
         match moment {
@@ -45,7 +44,7 @@ impl Command {
         arguments.extend(["-o".into(), Path::new(".").join(output_name(document, "png")).into()]);
         let words: Option<Vec<_>> = arguments.iter().map(|word| word.to_str()).collect();
         let words = words.context("cannot copy the command: a file's name is not Unicode. Rename the file")?;
-        Ok(format!("dissolve {}", shlex::try_join(words)?))
+        Ok(format!("dissolve {}", if cfg!(windows) { for_powershell(&words) } else { shlex::try_join(words)? }))
     }
 
     /// The arguments, all but `-o`, that render the whole animation, and a name for the file.
@@ -71,9 +70,28 @@ impl Command {
     }
 }
 
+fn for_powershell(words: &[&str]) -> String {
+    let quote = |word: &&str| os_display::Quoted::windows(word).force(false).external(true).to_string();
+    words.iter().map(quote).collect::<Vec<_>>().join(" ")
+}
+
 /// `hero-dissolve.png` for hero.glb, and `dissolve.png` for a built-in shape.
 pub fn output_name(document: &Document, extension: &str) -> PathBuf {
     let stem = document.settings.picture.file.as_ref().and_then(|file| file.file_stem());
     let prefix = stem.map_or(String::new(), |stem| format!("{}-", stem.display()));
     format!("{prefix}dissolve.{extension}").into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn powershell_gets_each_word_as_text() {
+        let words = ["render", r"C:\art\hero.png", r"C:\my art\$it's.png", "--eye", "1,2,3", "--tint", "#ff8000"];
+        assert_eq!(
+            for_powershell(&words),
+            r"render C:\art\hero.png 'C:\my art\$it''s.png' --eye '1,2,3' --tint '#ff8000'"
+        );
+    }
 }

@@ -5,8 +5,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 use image::Rgba;
 
+use crate::effect::MaskImage;
+use crate::scene::{Scene, Sources};
 use crate::settings::{Color, Inputs, Settings, Size};
-use crate::{MaskImage, Scene, Shot, Sources, Technique};
+use crate::shot::{Shot, Technique};
 
 pub const DEFAULT_SIZE: [u32; 2] = [960, 540];
 /// `render`'s background for solids. A window gives it to sprites too.

@@ -12,8 +12,9 @@ use anyhow::Result;
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::{Event, Sender};
+use crate::effect::MaskImage;
+use crate::scene::{Scene, Sources};
 use crate::settings::Picture;
-use crate::{MaskImage, Scene, Sources};
 
 /// A save is a burst of events. Reading waits until they have stopped for this long.
 const QUIET: Duration = Duration::from_millis(80);
@@ -78,8 +79,15 @@ impl Files {
             // A folder that has been removed is no longer watched anyway.
             let _ = watcher.unwatch(folder);
         }
-        self.folders = wanted;
-        Ok(self.folders.iter().try_for_each(|folder| watcher.watch(folder, RecursiveMode::NonRecursive))?)
+        self.folders.retain(|folder| wanted.contains(folder));
+        // Only the new ones: on Windows, watching a folder again leaks the first watch.
+        for folder in wanted {
+            if !self.folders.contains(&folder) {
+                watcher.watch(&folder, RecursiveMode::NonRecursive)?;
+                self.folders.insert(folder);
+            }
+        }
+        Ok(())
     }
 }
 

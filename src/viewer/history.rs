@@ -2,7 +2,9 @@
 
 use std::collections::VecDeque;
 
-use crate::{Moment, Report, Shot, Technique};
+use crate::effect::Moment;
+use crate::render::Report;
+use crate::shot::{Shot, Technique};
 
 /// How many frames are remembered.
 pub const LENGTH: usize = 240;
@@ -103,8 +105,8 @@ pub fn quantile(values: impl Iterator<Item = f64>, share: f64) -> Option<f64> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Scene;
-    use crate::Technique::{Cells, Discard};
+    use crate::scene::Scene;
+    use crate::shot::Technique::{Cells, Discard};
 
     fn draw(history: &mut History, shot: &Shot, technique: Technique, playing: bool, times: &[f64]) {
         history.begin(&Shot { technique, ..shot.clone() }, playing);

@@ -6,8 +6,9 @@ use winit::keyboard::{Key, NamedKey};
 
 use super::State;
 use super::state::Request;
+use crate::effect::Look;
 use crate::settings::Eye;
-use crate::{Look, Shot, Technique, View};
+use crate::shot::{Shot, Technique, View};
 
 /// The share of the timeline that an arrow key moves.
 const SCRUB_STEP: f64 = 0.02;
@@ -119,7 +120,7 @@ mod tests {
         for _ in 0..1000 {
             let mut wild = || random.f32() * 20.0 - 10.0;
             eye = orbit(eye, Vec2::new(wild(), wild()), wild().exp());
-            assert!(eye.x.hypot(eye.z) > 0.01 && eye.length() < crate::Camera::FAR, "{eye}");
+            assert!(eye.x.hypot(eye.z) > 0.01 && eye.length() < crate::scene::Camera::FAR, "{eye}");
         }
     }
 }

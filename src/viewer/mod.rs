@@ -25,9 +25,8 @@ use winit::event::{StartCause, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy};
 use winit::window::WindowId;
 
-use crate::Validation;
 use crate::settings::Settings;
-use crate::vulkan::Adapter;
+use crate::vulkan::{Adapter, Validation};
 use app::App;
 pub use display::connect;
 use state::State;
@@ -39,6 +38,7 @@ pub struct Launch<'a> {
     /// As `--device` takes it.
     pub device: Option<&'a str>,
     pub validation: Option<Validation>,
+    pub tune_for_gpu: bool,
     /// Told which device was chosen.
     pub announce: &'a dyn Fn(&Adapter),
 }

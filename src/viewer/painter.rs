@@ -23,16 +23,18 @@ pub struct Painter {
 
 impl Painter {
     pub fn new(device: &Arc<Device>, format: vk::Format) -> Result<Self> {
-        let pool = vk::CommandPoolCreateInfo::default().queue_family_index(device.adapter.queue_family);
+        let pool = vk::CommandPoolCreateInfo::default().queue_family_index(device.adapter().queue_family);
         // SAFETY: the family is the one that the device was opened with, and the handle is new.
-        let uploads = unsafe { Owned::new(device, "panel uploads", device.raw.create_command_pool(&pool, None)?) };
+        let uploads = unsafe { Owned::new(device, "panel uploads", device.raw().create_command_pool(&pool, None)?) };
         let mode = RenderMode::DynamicRendering(DynamicRendering {
             color_attachment_format: format,
             depth_attachment_format: None,
             stencil_attachment_format: None,
         });
         let options = Options { in_flight_frames: FRAMES_IN_FLIGHT, ..Options::default() };
-        let renderer = Renderer::with_gpu_allocator(Arc::clone(&device.allocator), device.raw.clone(), mode, options)?;
+        // SAFETY: the library only allocates and frees, and is dropped before `uploads` lets go of the device.
+        let allocator = unsafe { device.share_allocator() };
+        let renderer = Renderer::with_gpu_allocator(allocator, device.raw().clone(), mode, options)?;
         Ok(Self { renderer, textures: HashMap::new(), uploads })
     }
 

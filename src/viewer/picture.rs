@@ -1,17 +1,20 @@
 //! The dissolve itself: drawn when its shot changes, and kept when the renderer refuses a new one.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use ash::vk;
 use image::RgbaImage;
 
 use super::State;
 use super::document::Document;
 use super::history::{History, Series};
 use super::messages::Topic;
-use crate::{Error, Renderer, Shot};
+use crate::error::Error;
+use crate::gpu::texture_sets::TextureSet;
+use crate::render::Renderer;
+use crate::shot::Shot;
 
 /// A held picture is drawn again until either runs out, since one time says little: the first frame
 /// after a change may include the driver's own warming up.
@@ -22,9 +25,9 @@ const MEASURE_FOR: (Duration, u32) = (Duration::from_millis(400), 24);
 const FILM_AFTER: Duration = Duration::from_millis(300);
 
 /// A picture that later submissions can sample.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Drawn {
-    pub set: vk::DescriptorSet,
+    pub set: Arc<TextureSet>,
     pub size: [u32; 2],
     pub see_through: bool,
 }
@@ -83,7 +86,7 @@ impl Picture {
     fn show(&mut self, shot: &Shot, state: &mut State, running: bool) -> Result<Drawn> {
         let changed = self.accepted.as_ref().is_none_or(|(_, accepted)| accepted != shot);
         let in_a_film = self.is_film(shot, state.clock.playing);
-        if let Some(drawn) = self.drawn.filter(|_| !changed && !running && !self.is_measuring()) {
+        if let Some(drawn) = self.drawn.clone().filter(|_| !changed && !running && !self.is_measuring()) {
             return Ok(drawn);
         }
         self.drawn = None;
@@ -114,8 +117,8 @@ impl Picture {
         shot.layers == 1 && self.steady_since.is_some_and(|since| since.elapsed() > FILM_AFTER)
     }
 
-    fn keep(&mut self, set: vk::DescriptorSet, shot: &Shot) -> Drawn {
-        *self.drawn.insert(Drawn { set, size: shot.size, see_through: shot.is_see_through() })
+    fn keep(&mut self, set: Arc<TextureSet>, shot: &Shot) -> Drawn {
+        self.drawn.insert(Drawn { set, size: shot.size, see_through: shot.is_see_through() }).clone()
     }
 
     fn settle(&mut self, history: &mut History) -> Result<()> {

@@ -13,9 +13,10 @@ use super::history::History;
 use super::jobs::Jobs;
 use super::messages::{Messages, Topic};
 use super::{Event, Launch, Sender};
-use crate::effect::choice;
+use crate::effect::{Pattern, choice};
+use crate::scene::Scene;
 use crate::settings::{NoiseName, Picture, SceneName};
-use crate::{Pattern, Scene, Shot, Technique};
+use crate::shot::{Shot, Technique};
 
 choice! {
     /// What an image becomes when it is dropped or opened.

@@ -4,7 +4,10 @@ use ash::{khr, vk};
 
 use super::instance::{explain, has_extension};
 use super::{Instance, Surface};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
+
+/// RenderDoc lowers every device's version to the newest that it knows itself.
+const HIDDEN_BY_RENDERDOC: &str = "Vulkan 1.3 under RenderDoc, which hides it if it is too old (1.24 does)";
 
 /// A `VkPhysicalDevice`, and what we learned about it.
 #[derive(Clone, Debug, Default)]
@@ -15,10 +18,14 @@ pub struct Adapter {
     pub name: String,
     /// The driver's name and version.
     pub driver: String,
+    /// Whose driver it is.
+    pub driver_id: vk::DriverId,
     /// Its kind and its limits.
     pub properties: vk::PhysicalDeviceProperties,
     /// The optional features of Vulkan 1.0 that it has.
     pub features: vk::PhysicalDeviceFeatures,
+    /// The size of the largest buffer that it can make.
+    pub max_buffer_size: u64,
     /// Whether a vertex shader may choose among several viewports.
     pub has_viewport_index: bool,
     /// The device extensions that it offers.
@@ -33,7 +40,11 @@ pub struct Adapter {
 
 impl Adapter {
     /// Every device, in the loader's order.
+    ///
+    /// # Panics
+    /// If the surface is another instance's.
     pub fn all(instance: &Instance, surface: Option<&Surface>) -> Result<Vec<Self>> {
+        assert!(surface.is_none_or(|surface| std::ptr::eq(&*surface.instance, instance)), "another instance's surface");
         // SAFETY: the instance is alive.
         let handles = unsafe { instance.raw.enumerate_physical_devices() }.map_err(explain)?;
         if handles.is_empty() {
@@ -56,19 +67,27 @@ impl Adapter {
         let mut adapter = Self { handle, name, properties, extensions, ..Self::default() };
         // Version 1.3 promises every feature that `Device` requires.
         if properties.api_version < vk::API_VERSION_1_3 {
-            return Ok(Self { lacks: Some("Vulkan 1.3"), ..adapter });
+            let under_renderdoc = std::env::var_os("ENABLE_VULKAN_RENDERDOC_CAPTURE").is_some_and(|value| value == "1");
+            return Ok(Self {
+                lacks: Some(if under_renderdoc { HIDDEN_BY_RENDERDOC } else { "Vulkan 1.3" }),
+                ..adapter
+            });
         }
 
         let mut driver = vk::PhysicalDeviceDriverProperties::default();
+        let mut properties13 = vk::PhysicalDeviceVulkan13Properties::default();
         let mut features12 = vk::PhysicalDeviceVulkan12Features::default();
         let mut features = vk::PhysicalDeviceFeatures2::default().push_next(&mut features12);
-        let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
+        let mut properties =
+            vk::PhysicalDeviceProperties2::default().push_next(&mut driver).push_next(&mut properties13);
         // SAFETY: the device is new enough to know the chained structures.
         unsafe {
             instance.get_physical_device_properties2(handle, &mut properties);
             instance.get_physical_device_features2(handle, &mut features);
         }
         adapter.driver = format!("{} {}", text(driver.driver_name_as_c_str()), text(driver.driver_info_as_c_str()));
+        adapter.driver_id = driver.driver_id;
+        adapter.max_buffer_size = properties13.max_buffer_size;
         adapter.features = features.features;
         adapter.has_viewport_index =
             adapter.features.multi_viewport & features12.shader_output_viewport_index == vk::TRUE;
@@ -101,6 +120,9 @@ impl Adapter {
         };
         let candidates = adapters.iter().enumerate().filter(|(index, adapter)| matches(*index, adapter));
         match candidates.map(|(_, adapter)| adapter).min_by_key(|adapter| (adapter.lacks.is_some(), adapter.kind().0)) {
+            Some(Self { name, lacks: Some(HIDDEN_BY_RENDERDOC), .. }) => {
+                Err(Error::Unsupported(format!("{name} lacks {HIDDEN_BY_RENDERDOC}. Update RenderDoc")))
+            }
             Some(Self { name, lacks: Some(lacks), .. }) => Err(Error::Unsupported(format!(
                 "{name} lacks {lacks}. Update its driver, or choose another with --device; `dissolve devices` lists them"
             ))),
@@ -160,6 +182,13 @@ mod tests {
         assert_eq!(chosen(Some("0")).unwrap(), "llvmpipe");
         assert_eq!(chosen(Some("intel")).unwrap(), "Intel UHD 630");
         assert_eq!(chosen(Some("630")).unwrap(), "Intel UHD 630");
+    }
+
+    #[test]
+    fn under_an_old_renderdoc_the_driver_is_not_blamed() {
+        let hidden = Adapter { lacks: Some(HIDDEN_BY_RENDERDOC), ..Default::default() };
+        let refusal = Adapter::choose(&[hidden], None).unwrap_err().to_string();
+        assert!(refusal.ends_with("Update RenderDoc") && !refusal.contains("driver"), "{refusal}");
     }
 
     #[test]

@@ -7,7 +7,10 @@ use gpu_allocator::MemoryLocation;
 
 use super::memory::Memory;
 use super::{Access, Device, Frame, Owned};
-use crate::Result;
+use crate::error::{Error, Result};
+
+/// The usages of Vulkan 1.0, from `TRANSFER_SRC` to `INDIRECT_BUFFER`. Later ones need a feature enabled.
+const PLAIN_USAGES: vk::BufferUsageFlags = vk::BufferUsageFlags::from_raw(0x1FF);
 
 /// A `VkBuffer` and its memory.
 pub struct Buffer {
@@ -20,7 +23,7 @@ impl Buffer {
     /// A buffer of `size` bytes, whose contents are undefined.
     ///
     /// # Panics
-    /// If `size` is zero, which Vulkan forbids.
+    /// If `size` is zero, or `usage` is empty or needs a feature, all of which Vulkan forbids.
     pub fn new(
         device: &Arc<Device>,
         name: &str,
@@ -28,7 +31,11 @@ impl Buffer {
         usage: vk::BufferUsageFlags,
         location: MemoryLocation,
     ) -> Result<Self> {
-        assert!(size > 0, "{name} is empty");
+        assert!(size > 0 && !usage.is_empty() && PLAIN_USAGES.contains(usage), "{name}: {size} bytes for {usage:?}");
+        if size as u64 > device.adapter.max_buffer_size {
+            let (gpu, most) = (&device.adapter.name, device.adapter.max_buffer_size);
+            return Err(Error::Unsupported(format!("{gpu} cannot hold the {name}: {size} bytes, of at most {most}")));
+        }
         let info = vk::BufferCreateInfo::default().size(size as u64).usage(usage);
         // SAFETY: the buffer is new, and is bound once, to memory that meets its own requirements.
         unsafe {

@@ -1,26 +1,28 @@
 //! Descriptors: how a shader's `layout(set, binding)` finds a texture or a buffer.
 //!
 //! A layout gives the shape of a set, a pool holds the memory, and the set is the table itself.
-//! A set must not be written while the GPU may be reading it, so ours are written once.
+//! A set must not be written while the GPU may be reading it, so it is written once, or each frame
+//! in flight has its own.
 
 use std::sync::Arc;
 
 use ash::vk;
 
 use super::{Device, Owned};
-use crate::Result;
+use crate::error::Result;
 
 /// A `VkDescriptorSetLayout`, with one descriptor at each binding from 0.
 pub struct SetLayout {
-    /// The handle.
-    pub handle: Owned<vk::DescriptorSetLayout>,
-    /// Each binding's type.
-    pub types: Vec<vk::DescriptorType>,
+    pub(super) handle: Owned<vk::DescriptorSetLayout>,
+    types: Vec<vk::DescriptorType>,
 }
 
 impl SetLayout {
     /// A layout whose bindings have these `types`, for shaders of these `stages`.
-    pub fn new(
+    ///
+    /// # Safety
+    /// The types and stages are Vulkan 1.0's, and there is at least one type.
+    pub unsafe fn new(
         device: &Arc<Device>,
         name: &str,
         stages: vk::ShaderStageFlags,
@@ -29,7 +31,7 @@ impl SetLayout {
         let one = vk::DescriptorSetLayoutBinding::default().descriptor_count(1).stage_flags(stages);
         let bindings: Vec<_> = (0..).zip(types).map(|(index, &ty)| one.binding(index).descriptor_type(ty)).collect();
         let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
-        // SAFETY: the bindings are distinct, and the handle is new.
+        // SAFETY: the caller's promise; the bindings are distinct, and the handle is new.
         let handle = unsafe { Owned::new(device, name, device.raw.create_descriptor_set_layout(&info, None)?) };
         Ok(Self { handle, types: types.to_vec() })
     }
@@ -37,8 +39,7 @@ impl SetLayout {
 
 /// A `VkDescriptorSet`, in a pool just large enough. Destroying the pool frees the set.
 pub struct DescriptorSet {
-    /// The handle.
-    pub handle: vk::DescriptorSet,
+    handle: vk::DescriptorSet,
     pool: Owned<vk::DescriptorPool>,
 }
 
@@ -57,6 +58,11 @@ impl DescriptorSet {
             device.name(handle, name);
             Ok(Self { handle, pool })
         }
+    }
+
+    /// The handle.
+    pub fn handle(&self) -> vk::DescriptorSet {
+        self.handle
     }
 
     /// Points a `sampler2D` at a view and a sampler. The set does not keep them alive.

@@ -3,6 +3,7 @@
 
 use std::ffi::{CStr, CString};
 use std::mem::ManuallyDrop;
+use std::ops::Deref;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ash::{ext, khr, vk};
@@ -10,21 +11,20 @@ use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 
 use super::instance::has_extension;
 use super::{Adapter, Instance, Message, Surface};
-use crate::Result;
+use crate::error::Result;
 
 /// A `VkDevice`.
 pub struct Device {
-    /// The device's functions.
-    pub raw: ash::Device,
-    /// The physical device behind it.
-    pub adapter: Adapter,
+    pub(super) raw: ash::Device,
+    pub(super) adapter: Adapter,
     /// Hands out pieces of large `VkDeviceMemory` blocks.
-    pub allocator: ManuallyDrop<Arc<Mutex<Allocator>>>,
+    allocator: ManuallyDrop<Arc<Mutex<Allocator>>>,
     /// Two threads may not use a queue at once.
     queue: Mutex<vk::Queue>,
     debug: Option<ext::debug_utils::Device>,
-    /// The instance that it came from.
-    pub instance: Arc<Instance>,
+    /// Whether the swapchain extension is enabled.
+    pub(super) presents: bool,
+    pub(super) instance: Arc<Instance>,
 }
 
 impl Device {
@@ -78,12 +78,43 @@ impl Device {
         .inspect_err(|_| unsafe { raw.destroy_device(None) })?;
         let allocator = ManuallyDrop::new(Arc::new(Mutex::new(allocator)));
         let debug = instance.has_debug_utils.then(|| ext::debug_utils::Device::new(&instance.raw, &raw));
-        Ok(Arc::new(Self { raw, adapter, allocator, queue, debug, instance: instance.clone() }))
+        Ok(Arc::new(Self {
+            raw,
+            adapter,
+            allocator,
+            queue,
+            debug,
+            presents: surface.is_some(),
+            instance: instance.clone(),
+        }))
     }
 
-    /// The queue, for this thread alone while the guard lives.
-    pub fn queue(&self) -> MutexGuard<'_, vk::Queue> {
+    /// The device's functions.
+    pub fn raw(&self) -> &ash::Device {
+        &self.raw
+    }
+
+    /// The physical device behind it.
+    pub fn adapter(&self) -> &Adapter {
+        &self.adapter
+    }
+
+    /// The instance that it came from.
+    pub fn instance(&self) -> &Arc<Instance> {
+        &self.instance
+    }
+
+    /// The queue, to read but not to replace. It is this thread's alone while the guard lives.
+    pub fn queue(&self) -> impl Deref<Target = vk::Queue> {
         self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The allocator, for a library that takes memory itself.
+    ///
+    /// # Safety
+    /// The clone is dropped before the device, and the allocator in it is never replaced.
+    pub unsafe fn share_allocator(&self) -> Arc<Mutex<Allocator>> {
+        Arc::clone(&self.allocator)
     }
 
     pub(super) fn allocator(&self) -> MutexGuard<'_, Allocator> {
@@ -98,8 +129,12 @@ impl Device {
     }
 
     /// Whether optimally tiled images of this format can do all of `features`.
+    ///
+    /// # Panics
+    /// If the format is not one of Vulkan 1.0's.
     pub fn supports(&self, format: vk::Format, features: vk::FormatFeatureFlags) -> bool {
-        // SAFETY: the adapter is this instance's.
+        assert!((vk::Format::UNDEFINED..=vk::Format::ASTC_12X12_SRGB_BLOCK).contains(&format), "{format:?}");
+        // SAFETY: the adapter is this instance's, and knows the format.
         let offered = unsafe { self.instance.raw.get_physical_device_format_properties(self.adapter.handle, format) };
         offered.optimal_tiling_features.contains(features)
     }

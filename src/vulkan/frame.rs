@@ -7,17 +7,17 @@ use std::sync::Arc;
 use ash::vk;
 
 use super::{Device, Owned};
-use crate::Result;
+use crate::error::Result;
 
 /// More would add latency and, once both processors are busy, no speed.
 pub const FRAMES_IN_FLIGHT: usize = 2;
 
 /// What one submission needs, reused once its fence has signalled.
 pub struct Frame {
-    /// The pool that the command buffer's memory comes from.
-    pub pool: Owned<vk::CommandPool>,
     /// For the swapchain to signal when this frame's image may be drawn into.
     pub image_acquired: Owned<vk::Semaphore>,
+    /// Where the command buffer's memory comes from.
+    pool: Owned<vk::CommandPool>,
     commands: vk::CommandBuffer,
     finished: Owned<vk::Fence>,
     in_flight: bool,

@@ -7,7 +7,7 @@ use gpu_allocator::MemoryLocation;
 
 use super::memory::Memory;
 use super::{Device, Owned, whole};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// A `VkImage`, its memory, and a view of all of it.
 pub struct Image {
@@ -15,20 +15,27 @@ pub struct Image {
     pub view: Owned<vk::ImageView>,
     /// The handle.
     pub handle: Owned<vk::Image>,
+    /// The size of its first mip level.
+    pub(super) extent: vk::Extent3D,
+    pub(super) levels: u32,
     _memory: Memory,
 }
 
 impl Image {
     /// An image of one layer, in the `UNDEFINED` layout. Fails if the device cannot make such a one.
-    pub fn new(device: &Arc<Device>, name: &str, info: vk::ImageCreateInfo) -> Result<Self> {
+    ///
+    /// # Safety
+    /// `info` is otherwise valid: a 2D or 3D image with no flags and no chained structure, of no more
+    /// mip levels than its size allows, with a format and a usage that go together and allow a view.
+    pub unsafe fn new(device: &Arc<Device>, name: &str, info: vk::ImageCreateInfo) -> Result<Self> {
         let info = info.array_layers(1).tiling(vk::ImageTiling::OPTIMAL);
         check_support(device, name, &info)?;
         let is_depth = info.usage.contains(vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT);
         let aspect = if is_depth { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR };
         let is_volume = info.image_type == vk::ImageType::TYPE_3D;
         let view_type = if is_volume { vk::ImageViewType::TYPE_3D } else { vk::ImageViewType::TYPE_2D };
-        // SAFETY: the device supports the image, which is bound once, to memory that meets its own
-        // requirements, before a view of the same format is made.
+        // SAFETY: the caller's promise. The device supports the image, which is bound once, to memory
+        // that meets its own requirements, before a view of the same format is made.
         unsafe {
             let handle = Owned::new(device, name, device.raw.create_image(&info, None)?);
             let requirements = device.raw.get_image_memory_requirements(*handle);
@@ -40,12 +47,15 @@ impl Image {
                 .format(info.format)
                 .subresource_range(whole(aspect));
             let view = Owned::new(device, name, device.raw.create_image_view(&view, None)?);
-            Ok(Self { view, handle, _memory: memory })
+            Ok(Self { view, handle, extent: info.extent, levels: info.mip_levels, _memory: memory })
         }
     }
 
     /// An image to draw into: colour or depth, with one sample a pixel or several.
-    pub fn attachment(
+    ///
+    /// # Safety
+    /// `samples` is one count, and `usage` is valid for an attachment of this format.
+    pub unsafe fn attachment(
         device: &Arc<Device>,
         name: &str,
         extent: vk::Extent2D,
@@ -54,7 +64,8 @@ impl Image {
         usage: vk::ImageUsageFlags,
     ) -> Result<Self> {
         let info = vk::ImageCreateInfo::default().image_type(vk::ImageType::TYPE_2D).mip_levels(1);
-        Self::new(device, name, info.extent(extent.into()).format(format).samples(samples).usage(usage))
+        // SAFETY: the caller's promise.
+        unsafe { Self::new(device, name, info.extent(extent.into()).format(format).samples(samples).usage(usage)) }
     }
 }
 

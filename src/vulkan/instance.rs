@@ -5,38 +5,28 @@ use std::ffi::CStr;
 use std::sync::Arc;
 
 use ash::{ext, khr, vk};
-use winit::raw_window_handle::RawDisplayHandle;
+use raw_window_handle::RawDisplayHandle;
 
+use super::loader;
 use super::validation::{self, Validation};
-use crate::{Error, Result};
-
-const GET_A_LOADER: &str = if cfg!(target_os = "macos") {
-    "Install the Vulkan SDK, which brings the loader and MoltenVK"
-} else if cfg!(windows) {
-    "Install your GPU's current driver, which brings vulkan-1.dll"
-} else {
-    "Install libvulkan1 (Debian, Ubuntu), vulkan-loader (Fedora) or vulkan-icd-loader (Arch)"
-};
+use crate::error::{Error, Result};
 
 /// A `VkInstance`, with the debug messenger that listens to it.
 pub struct Instance {
-    /// The instance's functions.
-    pub raw: ash::Instance,
+    pub(super) raw: ash::Instance,
     /// Where messages go, if the validation layer is on.
-    pub validation: Option<Validation>,
+    pub(super) validation: Option<Validation>,
     /// Whether objects can be named and passes labelled.
-    pub has_debug_utils: bool,
+    pub(super) has_debug_utils: bool,
     messenger: vk::DebugUtilsMessengerEXT,
     /// The loader's functions. It keeps the library loaded, so it is dropped last.
-    pub entry: ash::Entry,
+    pub(super) entry: ash::Entry,
 }
 
 impl Instance {
     /// Loads Vulkan. With a `display`, the instance can make surfaces for its windows.
     pub fn new(display: Option<RawDisplayHandle>, validation: Option<Validation>) -> Result<Arc<Self>> {
-        // SAFETY: this loads the system's Vulkan loader, which `entry` keeps until after `Drop`.
-        let entry = unsafe { ash::Entry::load() }
-            .map_err(|_| Error::Unsupported(format!("no Vulkan loader found. {GET_A_LOADER}")))?;
+        let entry = loader::load()?;
         // SAFETY: the call has no preconditions.
         let offered = unsafe { entry.enumerate_instance_extension_properties(None) }?;
 
@@ -90,6 +80,11 @@ impl Instance {
             instance.messenger = unsafe { debug.create_debug_utils_messenger(&validation.messenger_info(), None) }?;
         }
         Ok(Arc::new(instance))
+    }
+
+    /// The instance's functions.
+    pub fn raw(&self) -> &ash::Instance {
+        &self.raw
     }
 }
 

@@ -10,7 +10,7 @@ use gpu_allocator::MemoryLocation;
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme};
 
 use super::Device;
-use crate::Result;
+use crate::error::Result;
 
 /// A piece of a block, given back when dropped.
 pub(super) struct Memory {
@@ -29,7 +29,14 @@ impl Memory {
     ) -> Result<Self> {
         let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
         let desc = AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
-        let allocation = device.allocator().allocate(&desc)?;
+        let mut allocator = device.allocator();
+        let allocation = allocator.allocate(&desc).or_else(|error| match location {
+            // An integrated GPU may call only 256 MB its own, and work as well in the system's memory.
+            MemoryLocation::GpuOnly => {
+                allocator.allocate(&AllocationCreateDesc { location: MemoryLocation::CpuToGpu, ..desc }).or(Err(error))
+            }
+            _ => Err(error),
+        })?;
         Ok(Self { allocation, device: device.clone() })
     }
 }

@@ -3,7 +3,10 @@
 //!
 //! A wrapper owns its handle and an `Arc` of whatever must outlive it, so `Drop` tears everything
 //! down in a legal order. Wrappers do not track what the GPU is using: submitting is `unsafe`, and
-//! whoever submits waits for the device to go idle before dropping what it recorded.
+//! whoever submits keeps what it recorded until the GPU has finished.
+//!
+//! A call that breaks a rule of Vulkan is undefined behaviour. So a function here is safe only if
+//! it checks its arguments or cannot be given wrong ones, and no field that it trusts is public.
 
 mod adapter;
 mod barrier;
@@ -13,6 +16,7 @@ mod device;
 mod frame;
 mod image;
 mod instance;
+mod loader;
 mod memory;
 mod owned;
 mod pipeline;
@@ -33,7 +37,7 @@ pub use instance::Instance;
 pub use owned::{Destroy, Owned};
 pub use pipeline::{PipelineDesc, pipeline_layout, shader_module};
 pub use query::Timer;
-pub use surface::Surface;
+pub use surface::{Surface, Window};
 pub use swapchain::{Acquired, Swapchain};
 pub use texture::{sampler, trilinear};
 pub use validation::{Message, Validation};

@@ -6,17 +6,21 @@ use std::sync::Arc;
 use ash::vk;
 
 use super::{Device, Owned, SetLayout};
-use crate::Result;
+use crate::error::Result;
 
 /// What a pipeline's shaders may reach: descriptor sets, and a few bytes of push constants.
-pub fn pipeline_layout(
+///
+/// # Safety
+/// The set layouts are this device's. They and the ranges are within its limits, each range is a
+/// whole number of words, and no stage is in two ranges.
+pub unsafe fn pipeline_layout(
     device: &Arc<Device>,
     sets: &[&SetLayout],
     push_constants: &[vk::PushConstantRange],
 ) -> Result<Owned<vk::PipelineLayout>> {
     let sets: Vec<_> = sets.iter().map(|set| *set.handle).collect();
     let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets).push_constant_ranges(push_constants);
-    // SAFETY: the set layouts are borrowed through the call, and the handle is new.
+    // SAFETY: the caller's promise; the handle is new.
     Ok(unsafe { Owned::new(device, "pipeline layout", device.raw.create_pipeline_layout(&info, None)?) })
 }
 

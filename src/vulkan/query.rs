@@ -9,7 +9,7 @@ use std::sync::Arc;
 use ash::vk;
 
 use super::{Device, Owned};
-use crate::Result;
+use crate::error::Result;
 
 /// Times one stretch of a command buffer. On a device with no timestamps it does nothing.
 pub struct Timer {

@@ -3,26 +3,27 @@
 use std::sync::Arc;
 
 use ash::{khr, vk};
-use winit::raw_window_handle::{HandleError, HasDisplayHandle, HasWindowHandle};
-use winit::window::Window;
+use raw_window_handle::{HandleError, HasDisplayHandle, HasWindowHandle};
 
-use super::{Adapter, Instance, Validation};
-use crate::{Error, Result};
+use super::{Device, Instance, Validation};
+use crate::error::{Error, Result};
+
+/// Any library's window, such as winit's.
+pub trait Window: HasDisplayHandle + HasWindowHandle + Send + Sync {}
+
+impl<T: HasDisplayHandle + HasWindowHandle + Send + Sync> Window for T {}
 
 /// A `VkSurfaceKHR`. It keeps its window alive.
 pub struct Surface {
-    /// The handle.
-    pub handle: vk::SurfaceKHR,
-    /// An instance with the extensions that this window needs.
-    pub instance: Arc<Instance>,
-    /// The window.
-    pub window: Arc<Window>,
+    pub(super) handle: vk::SurfaceKHR,
+    pub(super) instance: Arc<Instance>,
+    _window: Arc<dyn Window>,
     functions: khr::surface::Instance,
 }
 
 impl Surface {
     /// Makes an instance that can draw to `window`, and the surface itself.
-    pub fn new(window: Arc<Window>, validation: Option<Validation>) -> Result<Self> {
+    pub fn new(window: Arc<dyn Window>, validation: Option<Validation>) -> Result<Self> {
         let unusable = |error: HandleError| Error::Unsupported(format!("cannot draw to this window: {error}"));
         let display = window.display_handle().map_err(unusable)?.as_raw();
         let native = window.window_handle().map_err(unusable)?.as_raw();
@@ -30,7 +31,12 @@ impl Surface {
         // SAFETY: the instance has this display's extensions, and we keep the window.
         let handle = unsafe { ash_window::create_surface(&instance.entry, &instance.raw, display, native, None) }?;
         let functions = khr::surface::Instance::new(&instance.entry, &instance.raw);
-        Ok(Self { handle, instance, window, functions })
+        Ok(Self { handle, instance, _window: window, functions })
+    }
+
+    /// The instance, which has the extensions that this window needs.
+    pub fn instance(&self) -> &Arc<Instance> {
+        &self.instance
     }
 
     pub(super) fn is_supported(&self, adapter: vk::PhysicalDevice, queue_family: u32) -> bool {
@@ -38,22 +44,25 @@ impl Surface {
         unsafe { self.functions.get_physical_device_surface_support(adapter, queue_family, self.handle) == Ok(true) }
     }
 
-    pub(super) fn capabilities(&self, adapter: &Adapter) -> Result<vk::SurfaceCapabilitiesKHR> {
-        // SAFETY: the adapter was chosen because it supports this surface.
-        Ok(unsafe { self.functions.get_physical_device_surface_capabilities(adapter.handle, self.handle) }?)
+    pub(super) fn capabilities(&self, device: &Device) -> Result<vk::SurfaceCapabilitiesKHR> {
+        // SAFETY: only a swapchain asks, which has found that its device can present here.
+        Ok(unsafe { self.functions.get_physical_device_surface_capabilities(device.adapter.handle, self.handle) }?)
     }
 
-    /// The window's size in pixels, which is zero while it is minimised.
-    pub fn size(&self) -> vk::Extent2D {
-        let size = if self.window.is_minimized() == Some(true) { Default::default() } else { self.window.inner_size() };
-        vk::Extent2D { width: size.width, height: size.height }
+    /// The formats in which `device` can present here. Fails if it cannot present here at all.
+    pub(super) fn formats(&self, device: &Device) -> Result<Vec<vk::SurfaceFormatKHR>> {
+        let adapter = &device.adapter;
+        let is_ours = Arc::ptr_eq(&device.instance, &self.instance) && device.presents;
+        if !(is_ours && self.is_supported(adapter.handle, adapter.queue_family)) {
+            return Err(Error::Invalid(format!("{} was not opened for this window", adapter.name)));
+        }
+        // SAFETY: the adapter is this instance's, and supports this surface.
+        Ok(unsafe { self.functions.get_physical_device_surface_formats(adapter.handle, self.handle) }?)
     }
 
-    /// The best of the formats in which `adapter` can present here.
-    pub fn format(&self, adapter: &Adapter) -> Result<vk::Format> {
-        // SAFETY: the adapter was chosen because it supports this surface.
-        let offered = unsafe { self.functions.get_physical_device_surface_formats(adapter.handle, self.handle) }?;
-        choose_format(&offered).ok_or_else(|| {
+    /// The best of the formats in which `device` can present here.
+    pub fn format(&self, device: &Device) -> Result<vk::Format> {
+        choose_format(&self.formats(device)?).ok_or_else(|| {
             Error::Unsupported("this window offers no 8-bit format. `dissolve render` needs none".into())
         })
     }

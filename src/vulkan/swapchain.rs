@@ -9,7 +9,7 @@ use ash::{khr, vk};
 
 use super::instance::has_extension;
 use super::{Device, Owned, Surface, whole};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// A swapchain image that is ours until it is presented.
 #[derive(Clone, Copy)]
@@ -27,10 +27,8 @@ pub struct Acquired {
 
 /// A `VkSwapchainKHR`, and what belongs to each of its images.
 pub struct Swapchain {
-    /// The format that pipelines draw in: always UNORM, so that bytes are stored as computed.
-    pub view_format: vk::Format,
-    /// The surface that it presents to.
-    pub surface: Surface,
+    view_format: vk::Format,
+    surface: Surface,
     handle: vk::SwapchainKHR,
     images: Vec<(vk::Image, Owned<vk::ImageView>, Owned<vk::Semaphore>)>,
     format: vk::Format,
@@ -44,6 +42,9 @@ pub struct Swapchain {
 impl Swapchain {
     /// A swapchain in one of the surface's formats. Its images are made at the first acquire.
     pub fn new(device: &Arc<Device>, surface: Surface, format: vk::Format) -> Result<Self> {
+        if !surface.formats(device)?.contains(&vk::SurfaceFormatKHR::default().format(format)) {
+            return Err(Error::Unsupported(format!("this window does not take {format:?}")));
+        }
         let view_format = match format {
             vk::Format::B8G8R8A8_SRGB => vk::Format::B8G8R8A8_UNORM,
             vk::Format::R8G8B8A8_SRGB => vk::Format::R8G8B8A8_UNORM,
@@ -58,16 +59,20 @@ impl Swapchain {
         Ok(Self { view_format, surface, handle, images, format, extent, made_for, functions, device: device.clone() })
     }
 
-    /// Borrows the next image, which may be drawn into once `signal` has signalled.
+    /// The format that pipelines draw in: always UNORM, so that bytes are stored as computed.
+    pub fn view_format(&self) -> vk::Format {
+        self.view_format
+    }
+
+    /// Borrows the next image for a window of this `size`. It may be drawn into once `signal` has signalled.
     ///
     /// `None` means that the window has no area: wait for its next event instead of trying again.
     ///
     /// # Safety
     /// `signal` is unsignalled and not in use. Given an image, the caller submits work that waits
     /// on `signal` and then presents, so that no acquire is left pending at teardown.
-    pub unsafe fn acquire(&mut self, signal: vk::Semaphore) -> Result<Option<Acquired>> {
+    pub unsafe fn acquire(&mut self, size: vk::Extent2D, signal: vk::Semaphore) -> Result<Option<Acquired>> {
         loop {
-            let size = self.surface.size();
             // Wayland never reports `OUT_OF_DATE` for a resize, so we compare sizes as well.
             if self.made_for != Some(size) && !self.recreate(size)? {
                 return Ok(None);
@@ -88,11 +93,11 @@ impl Swapchain {
     /// Gives an image back, to be shown once its `drawn` semaphore has signalled.
     ///
     /// # Safety
-    /// Work has been submitted that leaves the image in `PRESENT_SRC_KHR` and signals `drawn`.
+    /// The image is the one last acquired, and work has been submitted that leaves it in
+    /// `PRESENT_SRC_KHR` and signals `drawn`.
     pub unsafe fn present(&mut self, image: Acquired) -> Result<()> {
         let (wait, swapchains, indices) = ([image.drawn], [self.handle], [image.index]);
         let info = vk::PresentInfoKHR::default().wait_semaphores(&wait).swapchains(&swapchains).image_indices(&indices);
-        self.surface.window.pre_present_notify();
         // SAFETY: the caller's promise; the guard keeps the queue to this thread.
         let result = unsafe { self.functions.queue_present(*self.device.queue(), &info) };
         if let (_, true) = interpret(result.map(|suboptimal| (image.index, suboptimal)))? {
@@ -103,7 +108,7 @@ impl Swapchain {
 
     /// Makes the images for a window of this `size`, or returns false if it has no area.
     fn recreate(&mut self, size: vk::Extent2D) -> Result<bool> {
-        let capabilities = self.surface.capabilities(&self.device.adapter)?;
+        let capabilities = self.surface.capabilities(&self.device)?;
         let Some(extent) = choose_extent(&capabilities, size) else { return Ok(false) };
         // Earlier frames may still be using the old views and semaphores.
         self.device.wait_idle()?;

@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use ash::{ext, vk};
 
 use super::instance::has_extension;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 pub(super) const LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 

@@ -51,7 +51,8 @@ fn assert_caught_by_a_new_layer(mistake: &str, id: &str, canary: impl Fn(&Arc<De
 fn a_usage_error_is_caught() {
     assert_caught("VUID-VkSamplerCreateInfo-maxLod-01973", |device, planted| {
         let info = vk::SamplerCreateInfo::default().min_lod(1.0).max_lod(if planted { 0.0 } else { 2.0 });
-        vulkan::sampler(device, &info).unwrap();
+        // SAFETY: the sampler is never used.
+        unsafe { vulkan::sampler(device, &info) }.unwrap();
     });
 }
 
@@ -63,11 +64,11 @@ fn a_synchronization_hazard_is_caught() {
         // SAFETY: both writes stay within the buffer, which outlives `run`.
         unsafe {
             Frame::run(device, |commands| {
-                device.raw.cmd_fill_buffer(commands, *buffer.handle, 0, 256, 1);
+                device.raw().cmd_fill_buffer(commands, *buffer.handle, 0, 256, 1);
                 if !planted {
                     device.memory_barrier(commands, Access::TRANSFER_WRITE, Access::TRANSFER_WRITE);
                 }
-                device.raw.cmd_fill_buffer(commands, *buffer.handle, 0, 256, 2);
+                device.raw().cmd_fill_buffer(commands, *buffer.handle, 0, 256, 2);
             })
         }
         .unwrap();
@@ -79,9 +80,9 @@ fn a_leaked_object_is_caught_at_teardown() {
     assert_caught("VUID-vkDestroyDevice-device-", |device, planted| {
         // SAFETY: the semaphore is never used.
         unsafe {
-            let semaphore = device.raw.create_semaphore(&Default::default(), None).unwrap();
+            let semaphore = device.raw().create_semaphore(&Default::default(), None).unwrap();
             if !planted {
-                device.raw.destroy_semaphore(semaphore, None);
+                device.raw().destroy_semaphore(semaphore, None);
             }
         }
     });
@@ -90,7 +91,9 @@ fn a_leaked_object_is_caught_at_teardown() {
 #[test]
 fn a_leaked_allocation_is_caught_at_teardown() {
     assert_caught("leaked-allocation", |device, planted| {
-        let mut allocator = device.allocator.lock().unwrap();
+        // SAFETY: the clone goes before the device does.
+        let allocator = unsafe { device.share_allocator() };
+        let mut allocator = allocator.lock().unwrap();
         let piece = allocator.allocate(&AllocationCreateDesc {
             name: "canary",
             requirements: vk::MemoryRequirements { size: 256, alignment: 4, memory_type_bits: !0 },
@@ -108,7 +111,7 @@ fn a_leaked_allocation_is_caught_at_teardown() {
 fn a_wrapper_that_is_never_dropped_is_caught() {
     assert_caught("leaked-instance", |device, planted| {
         if planted {
-            std::mem::forget(vulkan::sampler(device, &Default::default()));
+            std::mem::forget(Frame::new(device, "canary"));
         }
     });
 }
@@ -119,7 +122,8 @@ const DRAWN: Access =
     Access::new(Stage::COLOR_ATTACHMENT_OUTPUT, Flags::COLOR_ATTACHMENT_WRITE, Layout::COLOR_ATTACHMENT_OPTIMAL);
 
 fn image(device: &Arc<Device>, format: vk::Format, usage: vk::ImageUsageFlags) -> Image {
-    Image::attachment(device, "canary", SIZE, format, vk::SampleCountFlags::TYPE_1, usage).unwrap()
+    // SAFETY: each canary gives a usage that goes with its format.
+    unsafe { Image::attachment(device, "canary", SIZE, format, vk::SampleCountFlags::TYPE_1, usage) }.unwrap()
 }
 
 /// Records a pass that clears one attachment, lets `draw` record, and stores the result.
@@ -135,7 +139,7 @@ unsafe fn pass(commands: vk::CommandBuffer, target: &Image, layout: Layout, draw
     } else {
         info.depth_attachment(&attachment[0])
     };
-    let device = &target.view.device().raw;
+    let device = target.view.device().raw();
     // SAFETY: the caller's promise.
     unsafe {
         device.cmd_begin_rendering(commands, &info);
@@ -161,8 +165,8 @@ fn an_attachment_hazard_in_dynamic_rendering_is_caught_by_a_new_layer() {
                     let loading = Access { flags: DRAWN.flags | Flags::COLOR_ATTACHMENT_READ, ..DRAWN };
                     device.memory_barrier(commands, DRAWN, loading);
                 }
-                device.raw.cmd_begin_rendering(commands, &second);
-                device.raw.cmd_end_rendering(commands);
+                device.raw().cmd_begin_rendering(commands, &second);
+                device.raw().cmd_end_rendering(commands);
             })
         }
         .unwrap();
@@ -220,16 +224,19 @@ fn sample_after_a_barrier(device: &Arc<Device>, visible_to: Access) {
     use vk::{ImageUsageFlags as Usage, PipelineBindPoint as Bind, ShaderStageFlags as Shader};
     let target = image(device, RGBA, Usage::COLOR_ATTACHMENT);
     let texture = image(device, RGBA, Usage::SAMPLED | Usage::TRANSFER_DST);
-    let sampler = vulkan::sampler(device, &Default::default()).unwrap();
+    // SAFETY: the defaults are valid.
+    let sampler = unsafe { vulkan::sampler(device, &Default::default()) }.unwrap();
     let usage = vk::BufferUsageFlags::VERTEX_BUFFER;
     let vertices = Buffer::upload(device, "canary", usage, bytemuck::cast_slice(&cube::vertices())).unwrap();
     let bindings = [vk::DescriptorType::COMBINED_IMAGE_SAMPLER; 2];
-    let set_layout = SetLayout::new(device, "canary", Shader::FRAGMENT, &bindings).unwrap();
+    // SAFETY: every device has this type of descriptor.
+    let set_layout = unsafe { SetLayout::new(device, "canary", Shader::FRAGMENT, &bindings) }.unwrap();
     let set = DescriptorSet::new(&set_layout, "canary").unwrap();
     let push = vk::PushConstantRange { stage_flags: Shader::ALL_GRAPHICS, offset: 0, size: 68 };
-    let layout = vulkan::pipeline_layout(device, &[&set_layout], &[push]).unwrap();
+    // SAFETY: every device allows this much.
+    let layout = unsafe { vulkan::pipeline_layout(device, &[&set_layout], &[push]) }.unwrap();
     let pipeline = cube_pipeline(&layout);
-    let (raw, cleared, all) = (&device.raw, Access::TRANSFER_WRITE, vulkan::whole(vk::ImageAspectFlags::COLOR));
+    let (raw, cleared, all) = (device.raw(), Access::TRANSFER_WRITE, vulkan::whole(vk::ImageAspectFlags::COLOR));
     // SAFETY: all that the draw reads is bound, is in the layout named, and outlives `run`.
     unsafe {
         (0..2).for_each(|binding| set.write_texture(binding, *texture.view, *sampler));
@@ -242,7 +249,7 @@ fn sample_after_a_barrier(device: &Arc<Device>, visible_to: Access) {
                 raw.cmd_bind_pipeline(commands, Bind::GRAPHICS, *pipeline);
                 raw.cmd_set_viewport(commands, 0, &[vk::Viewport::default().width(16.0).height(16.0)]);
                 raw.cmd_set_scissor(commands, 0, &[SIZE.into()]);
-                raw.cmd_bind_descriptor_sets(commands, Bind::GRAPHICS, *layout, 0, &[set.handle], &[]);
+                raw.cmd_bind_descriptor_sets(commands, Bind::GRAPHICS, *layout, 0, &[set.handle()], &[]);
                 raw.cmd_push_constants(commands, *layout, push.stage_flags, 0, &[0; 68]);
                 raw.cmd_bind_vertex_buffers(commands, 0, &[*vertices.handle], &[0]);
                 raw.cmd_draw(commands, 36, 1, 0, 0);
@@ -258,5 +265,60 @@ fn a_texture_sampled_after_a_wrong_barrier_is_caught_by_a_new_layer() {
     assert_caught_by_a_new_layer(mistake, "SYNC-HAZARD-READ-AFTER-WRITE", |device, planted| {
         let stage = if planted { Stage::VERTEX_SHADER } else { Stage::FRAGMENT_SHADER };
         sample_after_a_barrier(device, Access { stage, ..Access::SAMPLED });
+    });
+}
+
+/// Runs a compute shader that copies word 0 of a four-word buffer to the word at `index`.
+fn write_word(device: &Arc<Device>, index: u32) {
+    let source = format!(
+        "#version 460
+         layout(binding = 0) buffer Words {{ uint words[]; }};
+         void main() {{ words[{index}] = words[0]; }}"
+    );
+    let compiler = shaderc::Compiler::new().unwrap();
+    let spirv = compiler.compile_into_spirv(&source, shaderc::ShaderKind::Compute, "canary", "main", None).unwrap();
+    // The descriptor ends before the buffer does, so the mistake touches only memory that is ours.
+    let usage = vk::BufferUsageFlags::STORAGE_BUFFER;
+    let buffer = Buffer::new(device, "canary", 256, usage, MemoryLocation::GpuOnly).unwrap();
+    let words = [vk::DescriptorBufferInfo { buffer: *buffer.handle, offset: 0, range: 16 }];
+    let (raw, ty, bind) = (device.raw(), vk::DescriptorType::STORAGE_BUFFER, vk::PipelineBindPoint::COMPUTE);
+    // SAFETY: the shader declares this one binding, which is written, and all of it outlives `run`.
+    unsafe {
+        let set_layout = SetLayout::new(device, "canary", vk::ShaderStageFlags::COMPUTE, &[ty]).unwrap();
+        let set = DescriptorSet::new(&set_layout, "canary").unwrap();
+        let write = vk::WriteDescriptorSet::default().dst_set(set.handle()).descriptor_type(ty).buffer_info(&words);
+        raw.update_descriptor_sets(&[write], &[]);
+        let layout = vulkan::pipeline_layout(device, &[&set_layout], &[]).unwrap();
+        let module = vulkan::shader_module(device, "canary", spirv.as_binary()).unwrap();
+        let stage = vk::PipelineShaderStageCreateInfo::default().stage(vk::ShaderStageFlags::COMPUTE);
+        let info = vk::ComputePipelineCreateInfo::default().stage(stage.module(*module).name(c"main")).layout(*layout);
+        let pipeline = raw.create_compute_pipelines(vk::PipelineCache::null(), &[info], None).unwrap()[0];
+        let pipeline = Owned::new(device, "canary", pipeline);
+        Frame::run(device, |commands| {
+            raw.cmd_bind_pipeline(commands, bind, *pipeline);
+            raw.cmd_bind_descriptor_sets(commands, bind, *layout, 0, &[set.handle()], &[]);
+            raw.cmd_dispatch(commands, 1, 1, 1);
+        })
+        .unwrap();
+    }
+}
+
+#[test]
+fn a_shaders_write_out_of_bounds_is_caught_exactly_when_the_gpu_assisted_checks_are_on() {
+    let are_on = std::env::var("VK_LAYER_ENABLES").is_ok_and(|enabled| enabled.contains("GPU_ASSISTED"));
+    let ids = ids_drawn_by(|device, planted| write_word(device, if planted { 8 } else { 3 }));
+    assert_eq!(!ids.is_empty(), are_on, "{ids:?}");
+}
+
+#[test]
+fn a_buffer_that_vulkan_forbids_is_refused_before_any_call() {
+    validated(|validation| {
+        let device = open_device(validation);
+        let new = |size, usage| Buffer::new(&device, "canary", size, usage, MemoryLocation::GpuOnly).map(drop);
+        for usage in [vk::BufferUsageFlags::empty(), vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS] {
+            assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| new(4, usage))).is_err());
+        }
+        let too_large = device.adapter().max_buffer_size.saturating_add(1);
+        assert!(new(too_large as usize, vk::BufferUsageFlags::TRANSFER_DST).is_err());
     });
 }

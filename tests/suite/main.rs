@@ -2,12 +2,15 @@
 
 pub mod support;
 
+mod architecture;
 #[cfg(feature = "app")]
 mod bad_input;
 mod canaries;
 mod docs;
 #[cfg(feature = "app")]
 mod export;
+#[cfg(feature = "app")]
+mod gpu_tuning;
 #[cfg(feature = "app")]
 mod images;
 mod minimal;

@@ -38,7 +38,7 @@ fn is_match_on_any_device(difference: Difference) -> bool {
 }
 
 fn check_every_frame(more_options: &str) {
-    let is_lavapipe = validated(|validation| open_device(validation).adapter.name.contains("llvmpipe"));
+    let is_lavapipe = validated(|validation| open_device(validation).adapter().name.contains("llvmpipe"));
     for (name, options) in cases() {
         let (actual, expected) = (draw(&format!("{options} {more_options}")), pinned(name));
         if is_lavapipe {

@@ -1,4 +1,4 @@
-//! A film's frames against the same frames drawn alone. On a CPU the film's are replayed.
+//! A film's frames against the same frames drawn alone. On lavapipe the film's are replayed.
 
 use std::fmt::Write;
 
@@ -6,7 +6,7 @@ use fastrand::Rng;
 use vk_dissolve::image::Rgba;
 use vk_dissolve::{Look, Moment, Renderer, Scene, Shot, Sources, Technique};
 
-use crate::support::{assert_agree, repository, shots, with_renderer};
+use crate::support::{assert_agree, is_lavapipe, repository, shots, with_renderer};
 
 /// Whether they were replayed.
 fn assert_film_matches_stills(renderer: &mut Renderer, shot: &mut Shot) -> bool {
@@ -27,7 +27,7 @@ fn assert_film_matches_stills(renderer: &mut Renderer, shot: &mut Shot) -> bool 
 fn a_film_of_the_cube_or_a_sprite_has_discards_frames() {
     with_renderer(|renderer| {
         let replayed: Vec<_> = shots(16).map(|mut shot| assert_film_matches_stills(renderer, &mut shot)).collect();
-        assert_eq!(replayed.contains(&true), renderer.adapter().is_cpu());
+        assert_eq!(replayed.contains(&true), is_lavapipe(renderer));
     });
 }
 
@@ -53,7 +53,7 @@ fn so_has_a_film_of_a_model_even_where_its_surfaces_cross_within_a_pixel() {
         for (seed, mut shot) in (0..).zip(shots(6)) {
             shot.scene = if seed % 3 == 0 { knot.clone() } else { shards(&mut Rng::with_seed(seed)) };
             (shot.msaa, shot.style.look) = (4, if seed % 2 == 0 { Look::Burn } else { shot.style.look });
-            assert_eq!(assert_film_matches_stills(renderer, &mut shot), renderer.adapter().is_cpu());
+            assert_eq!(assert_film_matches_stills(renderer, &mut shot), is_lavapipe(renderer));
         }
     });
 }
@@ -63,7 +63,7 @@ fn a_translucent_tint_shows_the_far_side_in_a_film_too() {
     with_renderer(|renderer| {
         let mut shot = Shot::of(Scene::cube(Scene::default_base()));
         (shot.size, shot.style.tint, shot.background) = ([200, 150], Rgba([255, 200, 90, 140]), Rgba([0, 0, 255, 255]));
-        assert_eq!(assert_film_matches_stills(renderer, &mut shot), renderer.adapter().is_cpu());
+        assert_eq!(assert_film_matches_stills(renderer, &mut shot), is_lavapipe(renderer));
     });
 }
 

@@ -19,21 +19,26 @@ const COLOUR: [u8; 4] = [51, 102, 153, 255];
 struct Cleared {
     format: vk::Format,
     validation: Validation,
-    open: Option<(Swapchain, Frame)>,
+    open: Option<(Swapchain, Frame, Arc<Window>)>,
 }
 
 impl winit::application::ApplicationHandler for Cleared {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         let window = Arc::new(events.create_window(Window::default_attributes()).unwrap());
-        let surface = Surface::new(window, Some(self.validation.clone())).unwrap();
-        let device = Device::new(&surface.instance, Some(&surface), wanted_device().as_deref()).unwrap();
-        self.open =
-            Some((Swapchain::new(&device, surface, self.format).unwrap(), Frame::new(&device, "frame").unwrap()));
+        let surface = Surface::new(window.clone(), Some(self.validation.clone())).unwrap();
+        let device = Device::new(surface.instance(), Some(&surface), wanted_device().as_deref()).unwrap();
+        let headless = Device::new(surface.instance(), None, wanted_device().as_deref()).unwrap();
+        assert!(surface.format(&headless).unwrap_err().to_string().contains("not opened for this window"));
+        self.open = Some((
+            Swapchain::new(&device, surface, self.format).unwrap(),
+            Frame::new(&device, "frame").unwrap(),
+            window,
+        ));
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         match (event, &mut self.open) {
-            (WindowEvent::RedrawRequested, Some((swapchain, frame))) => clear(swapchain, frame),
+            (WindowEvent::RedrawRequested, Some((swapchain, frame, window))) => clear(swapchain, frame, window),
             (WindowEvent::KeyboardInput { .. }, _) => events.exit(),
             _ => {}
         }
@@ -44,8 +49,9 @@ impl winit::application::ApplicationHandler for Cleared {
     }
 }
 
-fn clear(swapchain: &mut Swapchain, frame: &mut Frame) {
-    let (device, commands) = (frame.pool.device().clone(), frame.begin().unwrap());
+fn clear(swapchain: &mut Swapchain, frame: &mut Frame, window: &Window) {
+    let (device, commands) = (frame.image_acquired.device().clone(), frame.begin().unwrap());
+    let size = vk::Extent2D { width: window.inner_size().width, height: window.inner_size().height };
     let stage = Stage::COLOR_ATTACHMENT_OUTPUT;
     let acquired = Access::new(stage, Flags::NONE, Layout::UNDEFINED);
     let drawn = Access::new(stage, Flags::COLOR_ATTACHMENT_WRITE, Layout::COLOR_ATTACHMENT_OPTIMAL);
@@ -55,13 +61,13 @@ fn clear(swapchain: &mut Swapchain, frame: &mut Frame) {
     // SAFETY: `begin` waited for the last use of the semaphore, the barriers give the image each
     // layout that is named, and the swapchain, which is dropped first, waits for the device.
     unsafe {
-        let target = swapchain.acquire(*frame.image_acquired).unwrap().unwrap();
+        let target = swapchain.acquire(size, *frame.image_acquired).unwrap().unwrap();
         let attachment = vk::RenderingAttachmentInfo::default().image_view(target.view).image_layout(drawn.layout);
         let attachment = [attachment.load_op(vk::AttachmentLoadOp::CLEAR).clear_value(vk::ClearValue { color })];
         let pass = vk::RenderingInfo::default().render_area(target.extent.into()).layer_count(1);
         device.image_barriers(commands, &[acquired.then(drawn, target.image)]);
-        device.raw.cmd_begin_rendering(commands, &pass.color_attachments(&attachment));
-        device.raw.cmd_end_rendering(commands);
+        device.raw().cmd_begin_rendering(commands, &pass.color_attachments(&attachment));
+        device.raw().cmd_end_rendering(commands);
         device.image_barriers(commands, &[drawn.then(shown, target.image)]);
         frame.submit(&semaphore(*frame.image_acquired), &semaphore(target.drawn)).unwrap();
         swapchain.present(target).unwrap();

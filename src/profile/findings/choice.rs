@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 
 use super::phrases::{share, takes, takes_over_opaque};
 use super::{Answer, find, is_under_way};
-use crate::Technique::{Auto, Discard, Opaque};
 use crate::profile::run::{Row, Run};
 use crate::profile::statistics::Verdict;
 use crate::profile::units;
+use crate::shot::Technique::{Auto, Discard, Opaque};
 
 /// A picture is the same if no more than one pixel in this many differs.
 const ONE_PIXEL_IN: u64 = 10_000;

@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 
 use super::phrases::{share, takes, takes_over_opaque};
 use super::{Answer, is_under_way, pairs};
-use crate::Order;
-use crate::Technique::{Discard, Opaque};
 use crate::profile::condition::Condition;
 use crate::profile::run::{Row, Run};
 use crate::profile::statistics::{Difference, Verdict};
 use crate::profile::units::time;
+use crate::shot::Order;
+use crate::shot::Technique::{Discard, Opaque};
 
 /// `discard` and `opaque`, wherever nothing has dissolved.
 fn untouched(run: &Run) -> impl Iterator<Item = (&Row, &Row)> {

@@ -11,7 +11,7 @@ mod tests;
 
 use super::run::{Finding, Row, Run};
 use super::statistics::{MARGIN_PERCENT, Verdict};
-use crate::Technique;
+use crate::shot::Technique;
 use phrases::{share, takes};
 
 /// A finding's sentences, and the rows that they rest on.

@@ -2,8 +2,9 @@
 
 use egui::{Align2, Color32, FontId, Mesh, Rect, Sense, Ui, pos2, vec2};
 
+use crate::render::Report;
+use crate::shot::Technique;
 use crate::viewer::history::{Cost, History, LENGTH, invocations, quantile};
-use crate::{Report, Technique};
 
 const ROW_HEIGHT: f32 = 15.0;
 

@@ -12,7 +12,7 @@ use strum::VariantArray;
 use super::command::Format;
 use super::state::Request;
 use super::{State, input};
-use crate::Shot;
+use crate::shot::Shot;
 
 const WIDTH_IN_POINTS: f64 = 320.0;
 const ACCENT: Color32 = Color32::from_rgb(255, 138, 51);

@@ -3,8 +3,8 @@
 use egui::{Align2, Area, Color32, Frame, Margin, Rect, RichText, Sense, Ui, vec2};
 
 use crate::render::overdraw_color;
+use crate::shot::{Shot, View};
 use crate::viewer::State;
-use crate::{Shot, View};
 
 const ERROR: Color32 = Color32::from_rgb(122, 30, 34);
 const NOTICE: Color32 = Color32::from_rgb(44, 48, 58);

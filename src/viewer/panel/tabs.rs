@@ -4,10 +4,11 @@ use egui::{Button, DragValue, Key, RichText, TextEdit, Ui};
 use strum::VariantArray;
 
 use super::rows::{buttons, choice, color, help, list, row, slider};
+use crate::effect::{Channel, Ease, Look, Mapping, Noise, Pattern, Script, Sweep};
 use crate::settings::NoiseName;
+use crate::shot::Shot;
 use crate::viewer::State;
 use crate::viewer::state::Role;
-use crate::{Channel, Ease, Look, Mapping, Noise, Pattern, Script, Shot, Sweep};
 
 /// That of the tallest tab, so that what is below stays where it is.
 const HEIGHT: f32 = 7.0 * 25.0 - 5.0;

@@ -2,9 +2,9 @@
 
 use egui::{Align, Button, DragValue, Layout, RichText, Slider, Ui};
 
+use crate::effect::{Moment, Script};
 use crate::viewer::State;
 use crate::viewer::input::KEYS;
-use crate::{Moment, Script};
 
 pub fn show(ui: &mut Ui, state: &mut State) {
     let (clock, motion) = (&mut state.clock, &mut state.document.settings.motion);

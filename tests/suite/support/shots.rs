@@ -5,14 +5,33 @@ use vk_dissolve::glam::Vec3;
 use vk_dissolve::image::imageops::{FilterType, resize};
 use vk_dissolve::image::{GrayImage, Luma, Rgba, RgbaImage};
 use vk_dissolve::{
-    Filter, Look, Mapping, MaskImage, Moment, Noise, Order, Pattern, Renderer, Scene, Shot, Style, Sweep,
+    Filter, Look, Mapping, MaskImage, Moment, Noise, Order, Pattern, Renderer, Scene, Shot, Style, Sweep, Technique,
 };
 
-use super::{validated, wanted_device};
+use super::{announce, validated, wanted_device};
 
 /// Runs `test` on a renderer under validation.
 pub fn with_renderer(test: impl FnOnce(&mut Renderer)) {
     validated(|validation| test(&mut Renderer::with(wanted_device().as_deref(), Some(validation)).unwrap()));
+}
+
+/// Whether it is the driver for which `auto` takes cells and replays.
+pub fn is_lavapipe(renderer: &Renderer) -> bool {
+    renderer.adapter().name.contains("llvmpipe")
+}
+
+/// Whether the device can draw with `cells`. If not, this requires it to be refused, and says so.
+#[track_caller]
+pub fn has_cells(renderer: &mut Renderer) -> bool {
+    if renderer.adapter().has_viewport_index {
+        return true;
+    }
+    let mut shot = Shot::of(Scene::cube(RgbaImage::new(1, 1)));
+    shot.technique = Technique::Cells;
+    let refusal = renderer.render(&shot).err().expect("cells is refused").to_string();
+    assert!(refusal.contains("needs several viewports") && refusal.contains(&renderer.adapter().name), "{refusal}");
+    announce(&format!("{} has one viewport: cells is tested as a refusal", renderer.adapter().name));
+    false
 }
 
 fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {

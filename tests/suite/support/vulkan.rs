@@ -40,7 +40,7 @@ pub fn messages(test: impl FnOnce(Validation)) -> Vec<Message> {
     let validation = Validation::default();
     ANNOUNCED.call_once_force(|_| {
         let (device, [major, minor, patch]) = (open_device(validation.clone()), layer_version());
-        let (name, driver) = (&device.adapter.name, &device.adapter.driver);
+        let (name, driver) = (&device.adapter().name, &device.adapter().driver);
         announce(&format!("testing on {name} ({driver}), with validation layer {major}.{minor}.{patch}"));
     });
     test(validation.clone());

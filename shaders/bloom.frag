@@ -1,0 +1,57 @@
+#version 460
+#extension GL_EXT_control_flow_attributes : require
+// Bloom for the burn, in four passes. REDUCE shrinks the heat image. ACROSS and DOWN blur it, with
+// a tight and a wide Gaussian side by side, and DOWN colours it. APPLY lays it over the picture.
+
+// Pixels to a reduced pixel, each way: a power of two from 2 up.
+layout(constant_id = 0) const int REDUCTION = 2;
+
+layout(push_constant) uniform Push {
+    vec3 color;
+    float amount;
+    vec2 texel;  // the size of one of the source's texels, in its own coordinates
+    float sigma; // the wide blur's, in reduced pixels
+} push;
+
+layout(set = 0, binding = 0) uniform sampler2D source;
+
+layout(location = 0) out vec4 result;
+
+vec2 blur(ivec2 direction) {
+    // A Gaussian's weight at i is q^(i²), so each is the last one times q^(2i - 1).
+    vec2 q = exp(-0.5 / (push.sigma * push.sigma * vec2(0.1, 1.0)));
+    ivec2 centre = ivec2(gl_FragCoord.xy), last = textureSize(source, 0) - 1;
+    vec2 sum = texelFetch(source, centre, 0).rg, total = vec2(1.0), weight = vec2(1.0), factor = q;
+    [[unroll]] for (int i = 1; i <= 7; i++) {
+        weight *= factor;
+        factor *= q * q;
+        sum += weight * (texelFetch(source, max(centre - direction * i, 0), 0).rg
+                       + texelFetch(source, min(centre + direction * i, last), 0).rg);
+        total += 2.0 * weight;
+    }
+    return sum / total;
+}
+
+void main() {
+#if defined(REDUCE)
+    // A bilinear read at the corner between four pixels averages them.
+    vec2 first = floor(gl_FragCoord.xy) * float(REDUCTION) + 1.0;
+    float sum = 0.0;
+    for (int y = 0; y < REDUCTION; y += 2) {
+        for (int x = 0; x < REDUCTION; x += 2) {
+            sum += textureLod(source, (first + vec2(x, y)) * push.texel, 0.0).r;
+        }
+    }
+    result = vec4(sum * 4.0 / float(REDUCTION * REDUCTION));
+#elif defined(ACROSS)
+    result = blur(ivec2(1, 0)).rgrg;
+#elif defined(DOWN)
+    float light = dot(blur(ivec2(0, 1)), vec2(0.9, 1.5)) * push.amount;
+    // Under a half, so that a halo never counts as solid where alpha is cut down to one bit.
+    float alpha = 0.49 * (1.0 - exp(-2.3 * light));
+    // The colour stays bright however faint the glow, so it leaves no dark halo on any background.
+    result = vec4(mix(push.color, push.color * (2.0 - push.color), 1.8 * alpha), 1.0) * alpha;
+#else
+    result = textureLod(source, gl_FragCoord.xy * push.texel / float(REDUCTION), 0.0);
+#endif
+}

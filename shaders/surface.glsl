@@ -1,0 +1,85 @@
+// A fragment of the scene, in two halves: what is read before the cut, and what is worked out after it.
+// With DEPTH defined there is only the first.
+
+layout(set = 1, binding = 0) uniform sampler2D base_texture;
+
+layout(location = 0) in vec3 position;
+layout(location = 1) in vec2 uv;
+layout(location = 2) in vec4 color;
+
+struct Fragment {
+    Place at, dx, dy;
+    vec4 texel;
+    vec4 paint;   // the vertices' colour
+    float n;
+    float change; // in n, across the pixel
+};
+
+// All of this comes before the cut. Derivatives, and texture(), which takes them, compare a fragment
+// with its neighbours, and are undefined once one of those has been discarded. A GPU can also have
+// both reads under way at once, where a cut between them would make the second wait for the first.
+Fragment read_fragment() {
+    Place at = Place(position, uv);
+    Place dx = Place(dFdxCoarse(position), dFdxCoarse(uv));
+    Place dy = Place(dFdyCoarse(position), dFdyCoarse(uv));
+    vec4 texel = TEXTURED ? texture(base_texture, snapped(at).uv) : vec4(1.0);
+    float n;
+    if (MAPPING == IN_BASE_ALPHA) {
+        n = swept(texel.a, position);
+    } else if (MAPPING == BY_UV && SNAP == NO_SNAP) {
+        n = swept(texture(mask_image, uv * noise_scale()).r, position);
+    } else {
+        n = field(at, dx, dy);
+    }
+    // Under MSAA a pixel's centre can lie outside a thin triangle, where its colour overshoots.
+    return Fragment(at, dx, dy, texel, clamp(color, 0.0, 1.0), n, fwidth(n));
+}
+
+// The material's own alpha test.
+bool is_cut_out(Fragment fragment) {
+    return ALPHA == CUT_OUT_ALPHA && fragment.texel.a * fragment.paint.a < push.alpha_cutoff;
+}
+
+#ifndef DEPTH
+layout(location = 3) in vec3 normal;
+
+// A model's texture arrives in linear light. It is lit there, then encoded for the look.
+vec3 model_color(vec3 albedo, Place dx, Place dy) {
+    // With no normals in the file, each triangle is flat. This one always faces the camera.
+    vec3 facing = dot(normal, normal) > 1e-12 ? (gl_FrontFacing ? normal : -normal) : cross(dy.position, dx.position);
+    facing *= inversesqrt(max(dot(facing, facing), 1e-30));
+    float light = 0.22 + 0.08 * facing.y
+        + 0.58 * max(dot(facing, u.key_light), 0.0)
+        + 0.22 * max(dot(facing, normalize(u.eye)), 0.0);
+    vec3 c = min(albedo * mix(1.0, light, push.lit), 1.0);
+    return mix(c * 12.92, 1.055 * pow(max(c, 1e-6), vec3(1.0 / 2.4)) - 0.055, greaterThan(c, vec3(0.0031308)));
+}
+
+// The burn's band is two steps wide. The steps are in pixels, so its width is too.
+float band_rate(float n, Place at, Place dx, Place dy) {
+    at = snapped(at);
+    vec2 steps = vec2(u.step_pixels);
+    if (MODEL) {
+        // At a silhouette such a step would leave the surface far behind, and scorch it falsely.
+        steps = min(steps, u.longest_step / max(vec2(length(dx.position), length(dy.position)), 1e-9));
+    }
+    vec4 around = vec4(
+        field(moved(at, dx, -steps.x), dx, dy), field(moved(at, dx, steps.x), dx, dy),
+        field(moved(at, dy, -steps.y), dx, dy), field(moved(at, dy, steps.y), dx, dy));
+    return 0.5 * steps_to_cut(n, n - 1.0, around, u.least_slope);
+}
+
+// This may come after the cut, so every read in it has explicit gradients.
+Surface shade_surface(Fragment fragment) {
+    vec4 base = fragment.texel;
+    if (MODEL) {
+        base = vec4(model_color(base.rgb * fragment.paint.rgb, fragment.dx, fragment.dy), base.a * fragment.paint.a);
+    }
+    if (SHADED) {
+        base.rgb = material(base.rgb, uv, fragment.dx.uv, fragment.dy.uv, u.shading_rounds);
+    }
+    base = vec4(base.rgb, ALPHA == KEEP_ALPHA ? base.a : 1.0) * (TINTED ? u.tint : vec4(1.0));
+    float rate = LOOK == BURN ? band_rate(fragment.n, fragment.at, fragment.dx, fragment.dy) : 0.0;
+    return Surface(base, fragment.n, fragment.change, rate, gl_FrontFacing ? 1.0 : push.back_shade);
+}
+#endif

@@ -1,0 +1,140 @@
+//! Passes that run one fragment shader over a rectangle: for the bloom, the histogram and the window.
+
+use std::collections::HashMap;
+use std::ffi::CStr;
+use std::sync::Arc;
+
+use ash::vk;
+
+use super::commands::{Commands, Pass};
+use super::pipeline::{OVER, Pipeline, PipelineLayout, REPLACE, Shader};
+use super::rectangle::viewport;
+use super::texture_sets::TextureSet;
+use super::tracked::{COLOR_ATTACHMENT, Contents, TrackedImage};
+use crate::error::Result;
+use crate::shaders;
+use crate::vulkan::{self, Access, Device, PipelineDesc, SetLayout};
+
+/// All that such a pipeline depends on.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct FullscreenDesc {
+    pub fragment: Shader,
+    /// Its one specialization constant, if it has one.
+    pub constant: u32,
+    pub format: vk::Format,
+    /// Whether it is laid over the target's pixels, and does not replace them.
+    pub blends: bool,
+}
+
+impl FullscreenDesc {
+    pub fn new(fragment: &'static [u32], format: vk::Format) -> Self {
+        Self { fragment: Shader(fragment), constant: 0, format, blends: false }
+    }
+}
+
+/// The pipelines built so far. Each may read one texture, and has 128 bytes of push constants.
+pub struct FullscreenPipelines {
+    layout: PipelineLayout,
+    built: HashMap<FullscreenDesc, Arc<Pipeline>>,
+}
+
+impl FullscreenPipelines {
+    pub fn new(device: &Arc<Device>, texture: &SetLayout) -> Result<Self> {
+        let push = vk::PushConstantRange { stage_flags: vk::ShaderStageFlags::FRAGMENT, offset: 0, size: 128 };
+        // SAFETY: every device allows one texture, and 128 bytes of push constants.
+        let layout = unsafe { vulkan::pipeline_layout(device, &[texture], &[push]) }?;
+        Ok(Self { layout: Arc::new(layout), built: HashMap::new() })
+    }
+
+    /// # Safety
+    /// The shader has no inputs, one output and at most one texture. The format can be drawn into.
+    pub unsafe fn get(&mut self, key: FullscreenDesc) -> Result<Arc<Pipeline>> {
+        if !self.built.contains_key(&key) {
+            let formats = [key.format];
+            let desc = PipelineDesc {
+                vertex: shaders::FULLSCREEN_VERT,
+                fragment: key.fragment.0,
+                viewports: 1,
+                multisample: vk::PipelineMultisampleStateCreateInfo::default()
+                    .rasterization_samples(vk::SampleCountFlags::TYPE_1),
+                blend: &[if key.blends { OVER } else { REPLACE }],
+                formats: vk::PipelineRenderingCreateInfo::default().color_attachment_formats(&formats),
+                ..Default::default()
+            };
+            // SAFETY: the caller's promise.
+            self.built.insert(key, unsafe { Pipeline::graphics(desc, &key.constant, &self.layout, "fullscreen") }?);
+        }
+        Ok(self.built[&key].clone())
+    }
+}
+
+/// One triangle that covers `area`.
+pub struct FullscreenDraw {
+    pub pipeline: Arc<Pipeline>,
+    pub source: Option<Arc<TextureSet>>,
+    pub push: Vec<u8>,
+    pub area: vk::Rect2D,
+}
+
+impl FullscreenDraw {
+    /// Notes that the source is about to be sampled, and returns the barrier for that, if any.
+    #[must_use]
+    pub fn source_barrier(&self) -> Option<vk::ImageMemoryBarrier2<'static>> {
+        self.source.as_ref()?.texture.image.next_use(Access::SAMPLED, Contents::Keep)
+    }
+
+    /// # Safety
+    /// The source's barrier has been recorded. `commands` is inside a render pass whose one
+    /// attachment has the pipeline's format and holds the area.
+    pub unsafe fn record(&self, commands: vk::CommandBuffer) {
+        let device = self.pipeline.handle.device().raw();
+        let (layout, graphics) = (**self.pipeline.layout, vk::PipelineBindPoint::GRAPHICS);
+        // SAFETY: the caller's promise; all that the pipeline reads is bound first.
+        unsafe {
+            device.cmd_bind_pipeline(commands, graphics, *self.pipeline.handle);
+            device.cmd_set_viewport(commands, 0, &[viewport(self.area)]);
+            device.cmd_set_scissor(commands, 0, &[self.area]);
+            if let Some(source) = &self.source {
+                device.cmd_bind_descriptor_sets(commands, graphics, layout, 0, &[source.set.handle()], &[]);
+            }
+            device.cmd_push_constants(commands, layout, vk::ShaderStageFlags::FRAGMENT, 0, &self.push);
+            device.cmd_draw(commands, 3, 1, 0, 0);
+        }
+    }
+}
+
+/// Such a draw in a render pass of its own.
+pub struct FullscreenPass {
+    pub label: &'static CStr,
+    pub draw: FullscreenDraw,
+    /// It has the pipeline's format, holds the draw's area, and is not the draw's source.
+    pub target: Arc<TrackedImage>,
+    /// If given, the target's size: all of it is first cleared to zero.
+    pub clear: Option<vk::Extent2D>,
+}
+
+impl Pass for FullscreenPass {
+    fn label(&self) -> &'static CStr {
+        self.label
+    }
+
+    unsafe fn record(&self, commands: &Commands) {
+        let (area, load, contents) = match self.clear {
+            Some(extent) => (extent.into(), vk::AttachmentLoadOp::CLEAR, Contents::Discard),
+            None => (self.draw.area, vk::AttachmentLoadOp::LOAD, Contents::Keep),
+        };
+        let color = [vk::RenderingAttachmentInfo::default()
+            .image_view(self.target.view())
+            .image_layout(COLOR_ATTACHMENT.layout)
+            .load_op(load)
+            .store_op(vk::AttachmentStoreOp::STORE)];
+        let info = vk::RenderingInfo::default().render_area(area).layer_count(1).color_attachments(&color);
+        // SAFETY: the caller's promise, and the barriers for both images.
+        unsafe {
+            commands.barriers([self.draw.source_barrier(), self.target.next_use(COLOR_ATTACHMENT, contents)]);
+            commands.device.raw().cmd_begin_rendering(commands.raw(), &info);
+            self.draw.record(commands.raw());
+            commands.device.raw().cmd_end_rendering(commands.raw());
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! The scene's draws, worked out in full, so that recording them decides nothing and cannot fail.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use ash::vk::{self, CullModeFlags as Cull};
+
+use super::plan::Plan;
+use super::resources::Resources;
+use super::resources::pipelines::{Cut, DrawMode, SCISSORS, Variant};
+use super::resources::uniforms::Push;
+use crate::error::Result;
+use crate::gpu::commands::Commands;
+use crate::gpu::pipeline::Pipeline;
+use crate::gpu::rectangle::{rectangle, viewport};
+use crate::gpu::texture_sets::TextureSet;
+use crate::scene::mesh::{Alpha, Material, Part};
+use crate::shot::{Bounds, Shortcut, Technique, View};
+use crate::vulkan::Buffer;
+
+/// What a pass is made from.
+pub struct Context<'a> {
+    pub plan: &'a Plan<'a>,
+    pub threshold: f32,
+    /// Set 0, which holds this plan's uniforms and mask.
+    pub frame_set: vk::DescriptorSet,
+    pub resources: &'a mut Resources,
+    /// For uploads, which come before the frame's passes and its timestamps.
+    pub commands: &'a mut Commands,
+}
+
+#[derive(Clone)]
+pub struct Draw {
+    pub pipeline: Arc<Pipeline>,
+    /// Set 1.
+    pub material: Arc<TextureSet>,
+    pub push: Push,
+    pub vertices: Option<Arc<Buffer>>,
+    pub indices: Option<Arc<Buffer>>,
+    /// Of the indices or, if there are none, of the vertices.
+    pub range: Range<u32>,
+    /// One for each layer, in the order in which they are drawn.
+    pub instances: Range<u32>,
+    /// If there are any, one for each triangle.
+    pub scissors: Vec<vk::Rect2D>,
+}
+
+#[derive(Default)]
+pub struct DrawList {
+    /// The depth prepass, if there is one.
+    pub depth: Vec<Draw>,
+    pub color: Vec<Draw>,
+    /// The part of the frame that they can reach. `None` if there are no draws.
+    pub bounds: Option<Bounds>,
+    pub shortcuts: Vec<Shortcut>,
+}
+
+impl Context<'_> {
+    /// The pipeline that cuts and shades a material in one pass.
+    pub fn variant(&self, material: &Material) -> Variant {
+        let Plan { shot, drawn_as, constants, .. } = *self.plan;
+        let blended = shot.blends(drawn_as, material);
+        let cut = match drawn_as {
+            // A cut-out's own discard belongs to the material, so the control keeps it.
+            Technique::Opaque if matches!(material.alpha, Alpha::CutOut(_)) => Cut::Discard,
+            Technique::Opaque => Cut::None,
+            Technique::Demote => Cut::Demote,
+            Technique::Coverage => Cut::Coverage,
+            Technique::Blend => Cut::Blend,
+            Technique::Discard | Technique::Prepass | Technique::Cells | Technique::Auto => Cut::Discard,
+        };
+        // Alpha cannot be coverage where it is needed as alpha too; the sample mask stands in.
+        let alpha_is_taken = cut == Cut::Coverage && (blended || shot.is_see_through());
+        // The inside of a single-sided surface shows once there are holes to see it through.
+        let is_whole = self.threshold <= 0.0;
+        Variant {
+            cut,
+            soft: shot.has_soft_cut() || alpha_is_taken,
+            mode: if blended { DrawMode::Blended } else { DrawMode::Opaque },
+            cull: if is_whole && !material.double_sided { Cull::BACK } else { Cull::NONE },
+            scissored: false,
+            constants: constants.with_material(material),
+        }
+    }
+
+    /// Draws every layer of one part of the mesh.
+    pub fn draw(&mut self, part: &Part, variant: Variant) -> Result<Draw> {
+        let counted = Variant { cut: Cut::None, soft: false, mode: DrawMode::Overdraw, ..variant };
+        let variant = if self.plan.shot.view == View::Overdraw { counted } else { variant };
+        let pipeline = self.resources.pipelines.get(variant.desc(self.plan.targets.attachments()))?;
+        self.draw_with(part, pipeline)
+    }
+
+    /// The same, with a pipeline whose first two sets are the scene's.
+    pub fn draw_with(&mut self, part: &Part, pipeline: Arc<Pipeline>) -> Result<Draw> {
+        let shot = self.plan.shot;
+        let material = &shot.scene.mesh.materials[part.material];
+        let mesh = self.resources.mesh(self.commands, &shot.scene)?;
+        Ok(Draw {
+            pipeline,
+            material: self.resources.material(self.commands, shot, material)?,
+            push: Push::new(self.threshold, shot.scene.shape, material),
+            vertices: Some(mesh.vertices),
+            indices: Some(mesh.indices),
+            range: part.indices.clone(),
+            instances: 0..shot.layers,
+            scissors: Vec::new(),
+        })
+    }
+}
+
+impl DrawList {
+    /// Adds draws of one triangle through each rectangle. Its [`SCISSORS`] copies begin at the vertex
+    /// `first`, and each picks its own scissor, so that a draw takes that many rectangles.
+    pub fn add_scissored(&mut self, draw: &Draw, first: u32, rectangles: &[Bounds]) {
+        self.bounds = rectangles.iter().copied().chain(self.bounds).reduce(Bounds::union);
+        self.color.extend(rectangles.chunks(SCISSORS).map(|some| Draw {
+            indices: None,
+            range: first..first + 3 * some.len() as u32,
+            scissors: some.iter().copied().map(rectangle).collect(),
+            ..draw.clone()
+        }));
+    }
+}
+
+/// Records draws, binding only what changes from one to the next.
+///
+/// # Safety
+/// `commands` is inside a render pass over `area` of a frame of this `extent`, and keeps the draws.
+/// They were made for its attachments, and the area holds their scissors. `frame_set` is ready.
+pub unsafe fn record(
+    commands: &Commands,
+    draws: &[Draw],
+    frame_set: vk::DescriptorSet,
+    extent: vk::Extent2D,
+    area: vk::Rect2D,
+) {
+    let Some(first) = draws.first() else { return };
+    let (device, buffer) = (commands.device.raw(), commands.raw());
+    let (layout, graphics) = (**first.pipeline.layout, vk::PipelineBindPoint::GRAPHICS);
+    let viewports = if first.scissors.is_empty() { 1 } else { SCISSORS };
+    // SAFETY: the caller's promise; every draw has its pipeline, sets and buffers bound first.
+    unsafe {
+        device.cmd_set_viewport(buffer, 0, &[viewport(extent.into()); SCISSORS][..viewports]);
+        device.cmd_set_scissor(buffer, 0, &[area; SCISSORS][..viewports]);
+        device.cmd_bind_descriptor_sets(buffer, graphics, layout, 0, &[frame_set], &[]);
+        let mut last = None;
+        for draw in draws {
+            draw.bind(commands, last);
+            let (range, instances) = (&draw.range, &draw.instances);
+            if draw.indices.is_some() {
+                device.cmd_draw_indexed(
+                    buffer,
+                    range.len() as u32,
+                    instances.len() as u32,
+                    range.start,
+                    0,
+                    instances.start,
+                );
+            } else {
+                device.cmd_draw(buffer, range.len() as u32, instances.len() as u32, range.start, instances.start);
+            }
+            last = Some(draw);
+        }
+    }
+}
+
+impl Draw {
+    /// # Safety
+    /// As for [`record`]. `last` is the draw that was bound before.
+    unsafe fn bind(&self, commands: &Commands, last: Option<&Self>) {
+        let (device, buffer) = (commands.device.raw(), commands.raw());
+        let (layout, graphics) = (**self.pipeline.layout, vk::PipelineBindPoint::GRAPHICS);
+        let handle = |buffer: &Option<Arc<Buffer>>| buffer.as_ref().map(|buffer| *buffer.handle);
+        // SAFETY: the caller's promise.
+        unsafe {
+            if last.is_none_or(|last| !Arc::ptr_eq(&last.pipeline, &self.pipeline)) {
+                device.cmd_bind_pipeline(buffer, graphics, *self.pipeline.handle);
+            }
+            if last.is_none_or(|last| !Arc::ptr_eq(&last.material, &self.material)) {
+                device.cmd_bind_descriptor_sets(buffer, graphics, layout, 1, &[self.material.set.handle()], &[]);
+            }
+            if last.is_none_or(|last| last.push != self.push) {
+                let push = bytemuck::bytes_of(&self.push);
+                device.cmd_push_constants(buffer, layout, vk::ShaderStageFlags::FRAGMENT, 0, push);
+            }
+            if let Some(vertices) = handle(&self.vertices)
+                && last.is_none_or(|last| handle(&last.vertices) != Some(vertices))
+            {
+                device.cmd_bind_vertex_buffers(buffer, 0, &[vertices], &[0]);
+            }
+            if let Some(indices) = handle(&self.indices)
+                && last.is_none_or(|last| handle(&last.indices) != Some(indices))
+            {
+                device.cmd_bind_index_buffer(buffer, indices, 0, vk::IndexType::UINT32);
+            }
+            if !self.scissors.is_empty() {
+                device.cmd_set_scissor(buffer, 0, &self.scissors);
+            }
+        }
+    }
+}

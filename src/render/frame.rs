@@ -1,0 +1,70 @@
+//! The frame, as an ordered list of passes.
+
+use std::sync::Arc;
+
+use super::draw_list::{Context, DrawList};
+use super::passes::bloom::Bloom;
+use super::passes::cells::CellCuller;
+use super::passes::histogram;
+use super::passes::scene::{self, ScenePass};
+use super::report::EmptyPass;
+use super::software::Software;
+use crate::error::Result;
+use crate::field::Quantiles;
+use crate::gpu::commands::Pass;
+use crate::gpu::counters::Counters;
+use crate::gpu::texture_sets::TextureSet;
+use crate::shot::{Technique, View};
+
+/// What the passes keep from one frame to the next.
+#[derive(Default)]
+pub struct FrameBuilder {
+    cells: CellCuller,
+    bloom: Bloom,
+}
+
+pub struct Frame {
+    pub passes: Vec<Box<dyn Pass>>,
+    /// Where they leave the picture, premultiplied.
+    pub picture: Arc<TextureSet>,
+    pub empty_pass: EmptyPass,
+}
+
+impl FrameBuilder {
+    /// The draws of the plan's technique.
+    pub fn draws(&mut self, context: &mut Context, software: &mut Software) -> Result<DrawList> {
+        if context.plan.drawn_as != Technique::Cells {
+            return scene::draws(context);
+        }
+        let packed_mask = software.packed_mask(context)?;
+        self.cells.draws(context, packed_mask)
+    }
+
+    /// The passes, in the order in which they run. Barriers between them follow from the images that they use.
+    pub fn frame(
+        &mut self,
+        context: &mut Context,
+        software: &Software,
+        draws: DrawList,
+        quantiles: Option<&Quantiles>,
+        counters: Option<Arc<Counters>>,
+    ) -> Result<Frame> {
+        let plan = context.plan;
+        let targets = context.resources.targets(plan.targets)?;
+        let render_area = software.render_area(plan, draws.bounds);
+        let glowing = draws.bounds.filter(|_| targets.heat.is_some());
+
+        let mut passes: Vec<Box<dyn Pass>> = Vec::new();
+        passes.extend(software.clear_beyond(render_area, plan, &targets));
+        passes.push(Box::new(ScenePass::new(context, &targets, render_area, draws, counters)));
+        if let Some(glowing) = glowing {
+            passes.extend(self.bloom.passes(context, &targets, glowing)?);
+        }
+        if let Some(quantiles) = quantiles.filter(|_| plan.shot.view == View::Mask) {
+            passes.push(histogram::pass(context, &targets, quantiles)?);
+        }
+
+        let empty_pass = EmptyPass { targets: plan.targets, render_area, glowing };
+        Ok(Frame { passes, picture: targets.picture.resolved.clone(), empty_pass })
+    }
+}

@@ -1,0 +1,187 @@
+//! The cells technique: each face is drawn only through the rectangles in which it can show.
+//!
+//! The culling runs on the CPU, in `field::cells`. This file turns its rectangles into the scene's draws.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use ash::vk;
+use glam::UVec2;
+
+use crate::effect::{Mapping, Mask};
+use crate::error::Result;
+use crate::field::cells::{Cells, Run, Thresholds};
+use crate::field::{Extremes, MaskDesc, SweepRamp, Textures};
+use crate::gpu::cached::Cached;
+use crate::gpu::texture_sets::TextureSet;
+use crate::render::draw_list::{Context, Draw, DrawList};
+use crate::render::plan::Plan;
+use crate::render::resources::constants::MaskMapping;
+use crate::render::resources::pipelines::{Cut, SCISSORS, Variant};
+use crate::scene::mesh::Alpha;
+use crate::scene::{Scene, Shape};
+use crate::shot::{Bounds, Filter, Framing, Shortcut};
+use crate::vulkan::Buffer;
+
+/// How many layers' cells are kept, over all the counts that the profiler takes turns among.
+const MOST_LAYERS: u32 = 1024;
+
+/// All that the cells' bounds depend on, but for the number of layers. The threshold is not among it.
+#[derive(PartialEq)]
+struct Key {
+    scene: Scene,
+    mask: Mask,
+    desc: MaskDesc,
+    filter: Filter,
+    framing: Framing,
+}
+
+#[derive(Default)]
+pub struct CellCuller {
+    /// Each triangle, once for each scissor.
+    copies: Cached<Scene, Arc<Buffer>>,
+    /// `None` unless the mask is laid by UV.
+    mask_extremes: Cached<MaskDesc, Option<Extremes>>,
+    /// `None` if the base is opaque.
+    alpha_extremes: Cached<Scene, Option<Extremes>>,
+    /// For each number of layers.
+    cells: Cached<Key, HashMap<u32, Cells>>,
+}
+
+impl CellCuller {
+    /// The draws for this threshold. A `packed_mask` takes the base's place, and has the mask in its alpha.
+    pub fn draws(&mut self, context: &mut Context, packed_mask: Option<Arc<TextureSet>>) -> Result<DrawList> {
+        let plan = context.plan;
+        let shot = plan.shot;
+        let is_packed = packed_mask.is_some();
+        let (cut_draw, intact_draw) = self.templates(context, packed_mask)?;
+        let cells = self.cells(context, is_packed)?;
+
+        // The slack covers rounding in the filter, and the antialiased part of the cut.
+        let slack = 1e-4 + plan.uniforms().softness / 2.0;
+        let thresholds = Thresholds { gone_below: context.threshold - slack, intact_from: context.threshold + slack };
+        let showing = cells.showing(thresholds, shot.has_hidden_surfaces(plan.drawn_as));
+
+        let is_blended = shot.blends_anything(plan.drawn_as);
+        let far_first = shot.goes_far_first(plan.drawn_as);
+        let layer = |turn: u32| &cells.layers[(if far_first { shot.layers - 1 - turn } else { turn }) as usize];
+        let mut faces: Vec<_> =
+            (0..shot.layers).flat_map(|turn| layer(turn).iter().map(move |face| (turn, face))).collect();
+        let back_first = is_blended || plan.targets.depth.is_none();
+        if back_first {
+            faces.sort_by_key(|(_, face)| face.front);
+        }
+
+        let mut list = DrawList::default();
+        let mut any_intact = false;
+        for (turn, face) in faces {
+            let mut runs = showing.runs(face, intact_draw.is_some());
+            // Under MSAA, Mesa 22's scissor lets through some samples of the pixels just before it.
+            // Drawing them twice is harmless, unless they are blended twice.
+            if is_blended && shot.msaa > 1 {
+                runs = runs.into_iter().reduce(Run::joined).into_iter().collect();
+            }
+            for alike in runs.chunk_by(|a, b| a.intact == b.intact) {
+                let template = intact_draw.as_ref().filter(|_| alike[0].intact).unwrap_or(&cut_draw);
+                let draw = Draw { instances: turn..turn + 1, ..template.clone() };
+                add_face(&mut list, &draw, face.face, alike);
+                any_intact |= alike[0].intact;
+            }
+        }
+        let is_cube = shot.scene.shape == Shape::Cube;
+        let shortcuts = [
+            (Shortcut::SkipGone, true),
+            (Shortcut::SkipHidden, showing.hides_any()),
+            (Shortcut::FrontFirst, is_cube && !back_first),
+            (Shortcut::NoDepth, is_cube && plan.targets.depth.is_none()),
+            (Shortcut::IntactWithoutDiscard, any_intact),
+            (Shortcut::PackedMask, is_packed),
+        ];
+        list.shortcuts = shortcuts.into_iter().filter_map(|(shortcut, taken)| taken.then_some(shortcut)).collect();
+        Ok(list)
+    }
+
+    /// What every draw is copied from: one that cuts and, if intact cells are told apart, one that does not.
+    fn templates(
+        &mut self,
+        context: &mut Context,
+        packed_mask: Option<Arc<TextureSet>>,
+    ) -> Result<(Draw, Option<Draw>)> {
+        let plan = context.plan;
+        let mesh = &plan.shot.scene.mesh;
+        let copies = self.copies.get(plan.shot.scene.clone(), |_| {
+            let corners = mesh.indices.chunks(3).flat_map(|triangle| triangle.repeat(SCISSORS));
+            let vertices: Vec<_> = corners.map(|index| mesh.vertices[index as usize]).collect();
+            context.commands.upload_buffer(
+                "cells",
+                vk::BufferUsageFlags::VERTEX_BUFFER,
+                bytemuck::cast_slice(&vertices),
+            )
+        })?;
+        let mut cutting = Variant { scissored: true, ..context.variant(&mesh.materials[0]) };
+        if packed_mask.is_some() {
+            cutting.constants.field.mapping = MaskMapping::InBaseAlpha;
+        }
+        let mut template = |variant| -> Result<_> {
+            let draw = context.draw(&mesh.parts[0], variant)?;
+            Ok(Draw { vertices: Some(copies.clone()), material: packed_mask.clone().unwrap_or(draw.material), ..draw })
+        };
+        let splits = plan.splits_intact_cells && plan.shot.has_hidden_surfaces(plan.drawn_as);
+        let intact = splits.then(|| template(Variant { cut: Cut::None, soft: false, ..cutting })).transpose()?;
+        Ok((template(cutting)?, intact))
+    }
+
+    /// The cells' bounds from this point of view.
+    fn cells(&mut self, context: &mut Context, is_packed: bool) -> Result<&Cells> {
+        let Plan { shot, framing, mask: ref desc, footprint_margin, .. } = *context.plan;
+        let mask_extremes = self.mask_extremes.get(desc.clone(), |desc| {
+            let texels = &context.resources.mask_values(desc)?.texels;
+            Ok((desc.mapping == Mapping::Uv).then(|| Extremes::new(UVec2::from_slice(&desc.size), |at| texels[at])))
+        })?;
+        let alpha_extremes = self.alpha_extremes.get(shot.scene.clone(), |scene| Ok(alpha_extremes(scene)))?;
+
+        let key = Key {
+            scene: shot.scene.clone(),
+            mask: shot.mask.clone(),
+            desc: desc.clone(),
+            filter: shot.filter,
+            framing,
+        };
+        let by_layers = self.cells.get(key, |_| Ok(HashMap::new()))?;
+        if by_layers.keys().sum::<u32>() > MOST_LAYERS {
+            by_layers.retain(|&layers, _| layers == shot.layers);
+        }
+        Ok(by_layers.entry(shot.layers).or_insert_with(|| {
+            let uniforms = context.plan.uniforms();
+            let is_costly = shot.burns() || (desc.has_mips() && !is_packed);
+            let textures = Textures {
+                mask: mask_extremes.as_ref(),
+                mask_scale: uniforms.noise_scale.into(),
+                mask_has_mips: desc.has_mips(),
+                sweep: SweepRamp::new(shot.mask.sweep, &shot.scene),
+                alpha: alpha_extremes.as_ref(),
+                base_size: uniforms.base_size.as_dvec2(),
+                footprint_margin,
+                snapped: shot.filter == Filter::Nearest,
+                fine: is_costly && !desc.is_grainy(),
+            };
+            let shifts: Vec<_> = (0..shot.layers).map(|layer| framing.layer_step * layer as f32).collect();
+            Cells::new(&shot.scene.faces, framing.view_projection, &shifts, framing.frame, &textures)
+        }))
+    }
+}
+
+/// Draws each of a face's two triangles through the runs that it reaches into.
+fn add_face(list: &mut DrawList, draw: &Draw, face: u32, runs: &[Run]) {
+    for triangle in 0..2 {
+        let reached = runs.iter().filter(|run| run.needs(triangle));
+        let rectangles: Vec<_> = reached.map(|run| Bounds::at(run.corner, run.size)).collect();
+        list.add_scissored(draw, (2 * face + triangle) * 3 * SCISSORS as u32, &rectangles);
+    }
+}
+
+fn alpha_extremes(scene: &Scene) -> Option<Extremes> {
+    let image = &scene.mesh.images[0];
+    let alpha = |index: usize| u16::from(image.as_raw()[4 * index + 3]) * 257;
+    (scene.mesh.materials[0].alpha != Alpha::Ignore).then(|| Extremes::new(image.dimensions().into(), alpha))
+}

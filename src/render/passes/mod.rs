@@ -1,0 +1,7 @@
+//! One pass a file. None imports another, and none asks what the driver is.
+
+pub mod bloom;
+pub mod cells;
+pub mod histogram;
+pub mod scene;
+pub mod survey;

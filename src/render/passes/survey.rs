@@ -1,0 +1,170 @@
+//! The survey behind `--progress`: a compute shader reads the field at many points, with the same
+//! code, textures and samplers as the picture. Their quantiles turn a progress into a threshold.
+//!
+//! The CPU needs the answer to record the frame, so this is the one pass that it waits for. It runs
+//! only when the field changes.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use ash::vk::{self, AccessFlags2 as Flags, PipelineStageFlags2 as Stage};
+use glam::Vec2;
+
+use crate::effect::{Mask, Moment};
+use crate::error::{Error, Result};
+use crate::field::{MaskDesc, PROBES, Probe, Quantiles, probe_solid, probe_sprite};
+use crate::gpu::buffer_set::StorageSet;
+use crate::gpu::cached::Cached;
+use crate::gpu::commands::Commands;
+use crate::gpu::pipeline::{Pipeline, PipelineLayout};
+use crate::gpu::tracked::HOST_READ;
+use crate::render::plan::Plan;
+use crate::render::resources::Resources;
+use crate::render::resources::constants::FieldConstants;
+use crate::scene::{Scene, Shape};
+use crate::shaders;
+use crate::shot::{Filter, View};
+use crate::vulkan::{self, Access};
+
+/// The shader's `local_size_x`.
+const GROUP: usize = 64;
+
+const COMPUTE: vk::ShaderStageFlags = vk::ShaderStageFlags::COMPUTE;
+
+/// All that the answer depends on.
+#[derive(PartialEq)]
+struct Key {
+    scene: Scene,
+    mask: Mask,
+    desc: MaskDesc,
+    filter: Filter,
+    /// Where a sprite's pixels lie.
+    corner: Vec2,
+    /// How large pixels are decides what filtering makes of the mask.
+    pixels_per_unit: f32,
+}
+
+impl Key {
+    fn of(Plan { shot, framing, mask, .. }: &Plan) -> Self {
+        let (corner, pixels_per_unit) = match shot.scene.shape {
+            Shape::Sprite => (framing.sprite_rectangle(shot).0, framing.pixels_per_unit),
+            // Rounded, so that orbiting needs no new survey.
+            _ if mask.has_mips() => (Vec2::ZERO, ((framing.pixels_per_unit.log2() * 4.0).round() / 4.0).exp2()),
+            // With no mips to choose among, the camera makes no difference at all.
+            _ => (Vec2::ZERO, 1.0),
+        };
+        Self {
+            scene: shot.scene.clone(),
+            mask: shot.mask.clone(),
+            desc: mask.clone(),
+            filter: shot.filter,
+            corner,
+            pixels_per_unit,
+        }
+    }
+}
+
+pub struct Survey {
+    quantiles: Cached<Key, Quantiles>,
+    shader: Prober,
+}
+
+struct Prober {
+    pipelines: HashMap<FieldConstants, Arc<Pipeline>>,
+    layout: PipelineLayout,
+    probes: StorageSet,
+}
+
+impl Survey {
+    pub fn new(resources: &Resources) -> Result<Self> {
+        let probes = StorageSet::new(&resources.device, "probes", PROBES * size_of::<Probe>())?;
+        let push = vk::PushConstantRange { stage_flags: COMPUTE, offset: 0, size: 4 };
+        // SAFETY: two small sets and one push constant are within what every device allows.
+        let layout =
+            unsafe { vulkan::pipeline_layout(&resources.device, &[&resources.frame_layout, &probes.layout], &[push]) }?;
+        let shader = Prober { pipelines: HashMap::new(), layout: Arc::new(layout), probes };
+        Ok(Self { quantiles: Cached::default(), shader })
+    }
+
+    /// The plan's threshold, and the quantiles if they are needed or `wanted`. `frame_set` holds the plan's mask.
+    pub fn threshold(
+        &mut self,
+        commands: &mut Commands,
+        resources: &mut Resources,
+        frame_set: vk::DescriptorSet,
+        plan: &Plan,
+        wanted: bool,
+    ) -> Result<(f32, Option<&Quantiles>)> {
+        let shot = plan.shot;
+        let known = match shot.moment {
+            Moment::Progress(_) if resources.mask_values(&plan.mask)?.flat && shot.mask.sweep.is_none() => {
+                return Err(Error::Invalid(plan.mask.explain_flat()));
+            }
+            Moment::Progress(progress) => Quantiles::at_either_end(progress),
+            Moment::Threshold(threshold) => Some(threshold),
+        };
+        if let Some(threshold) = known.filter(|_| !wanted && shot.view != View::Mask) {
+            return Ok((threshold, None));
+        }
+        let quantiles = self.quantiles.get(Key::of(plan), |key| self.shader.run(commands, frame_set, plan, key))?;
+        let threshold = match shot.moment {
+            Moment::Progress(progress) => quantiles.threshold(progress),
+            Moment::Threshold(threshold) => threshold,
+        };
+        Ok((threshold, Some(quantiles)))
+    }
+}
+
+impl Prober {
+    /// Reads the field at up to [`PROBES`] points, and waits for the answer.
+    fn run(
+        &mut self,
+        commands: &mut Commands,
+        frame_set: vk::DescriptorSet,
+        plan: &Plan,
+        key: &Key,
+    ) -> Result<Quantiles> {
+        let units_per_pixel = key.pixels_per_unit.recip();
+        let probes = match key.scene.shape {
+            Shape::Sprite => probe_sprite(&key.scene, key.corner, plan.framing.sprite_rectangle(plan.shot).1),
+            Shape::Cube | Shape::Model => probe_solid(&key.scene, units_per_pixel),
+        };
+        let bytes: &[u8] = bytemuck::cast_slice(&probes);
+        let mapped = self.probes.buffer.mapped();
+        mapped.fill(0);
+        mapped[..bytes.len()].copy_from_slice(bytes);
+
+        let pipeline = self.pipeline(plan.constants.field)?;
+        let (device, buffer, bind) = (commands.device.raw(), commands.raw(), vk::PipelineBindPoint::COMPUTE);
+        let written = Access::new(Stage::COMPUTE_SHADER, Flags::SHADER_WRITE, vk::ImageLayout::UNDEFINED);
+        // SAFETY: the dispatch covers exactly the buffer, and has finished when the flush returns.
+        unsafe {
+            commands.device.labelled(buffer, c"survey", || {
+                device.cmd_bind_pipeline(buffer, bind, *pipeline.handle);
+                device.cmd_bind_descriptor_sets(
+                    buffer,
+                    bind,
+                    **self.layout,
+                    0,
+                    &[frame_set, self.probes.set.handle()],
+                    &[],
+                );
+                device.cmd_push_constants(buffer, **self.layout, COMPUTE, 0, &units_per_pixel.to_ne_bytes());
+                device.cmd_dispatch(buffer, (PROBES / GROUP) as u32, 1, 1);
+            });
+            commands.device.memory_barrier(buffer, written, HOST_READ);
+        }
+        commands.flush()?;
+        let answers = self.probes.buffer.mapped()[..bytes.len()].chunks(size_of::<Probe>());
+        Ok(Quantiles::new(answers.map(|bytes| bytemuck::pod_read_unaligned::<Probe>(bytes).n).collect()))
+    }
+
+    fn pipeline(&mut self, constants: FieldConstants) -> Result<Arc<Pipeline>> {
+        if !self.pipelines.contains_key(&constants) {
+            // SAFETY: the shader is ours, and declares this layout and these constants.
+            let pipeline = unsafe { Pipeline::compute(shaders::SURVEY_COMP, &constants, &self.layout, "survey") }?;
+            self.pipelines.insert(constants, pipeline);
+        }
+        Ok(self.pipelines[&constants].clone())
+    }
+}

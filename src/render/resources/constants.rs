@@ -1,0 +1,108 @@
+//! Specialization constants: choices that the driver compiles in when it builds a pipeline.
+//!
+//! shaders/constants.glsl is this file's twin, and says what each one is.
+
+use ash::vk;
+use bytemuck::NoUninit;
+
+use crate::effect::{Look, Mapping};
+use crate::field::{MaskDesc, SweepRamp};
+use crate::scene::Shape;
+use crate::scene::mesh::{Alpha, Material};
+use crate::shot::{Filter, Shot, Technique, View};
+
+/// Declares an enum whose variants are the `const int`s of the same names in GLSL.
+macro_rules! shared_with_glsl {
+    ($(pub enum $name:ident { $($variant:ident),* })*) => {$(
+        #[repr(u32)]
+        #[derive(Clone, Copy, PartialEq, Eq, Hash, NoUninit)]
+        #[cfg_attr(test, derive(strum::Display, strum::VariantArray), strum(serialize_all = "SCREAMING_SNAKE_CASE"))]
+        pub enum $name { $($variant),* }
+    )*};
+}
+
+shared_with_glsl! {
+    pub enum MaskMapping { ByUv, InVolume, Triplanar, InBaseAlpha }
+    pub enum SweepShape { NoSweep, StraightSweep, RadialSweep }
+    pub enum Snap { NoSnap, SnapUv, SnapSprite }
+    pub enum Shading { Burn, Whiteout, Rim, ShowMask, ShowOverdraw }
+    pub enum AlphaMode { IgnoreAlpha, CutOutAlpha, KeepAlpha }
+}
+
+/// Those that the field depends on, and so the survey too. They have the first IDs.
+#[repr(C)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, NoUninit)]
+pub struct FieldConstants {
+    pub mapping: MaskMapping,
+    pub sweep: SweepShape,
+    pub snap: Snap,
+    pub scaled: vk::Bool32,
+}
+
+/// Those of the scene's shaders, in the order of their IDs.
+#[repr(C)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, NoUninit)]
+pub struct Constants {
+    pub field: FieldConstants,
+    pub look: Shading,
+    pub alpha: AlphaMode,
+    pub model: vk::Bool32,
+    pub shaded: vk::Bool32,
+    pub uncut: vk::Bool32,
+    pub textured: vk::Bool32,
+    pub tinted: vk::Bool32,
+    pub edge_colored: vk::Bool32,
+}
+
+impl FieldConstants {
+    fn new(shot: &Shot, mask: &MaskDesc) -> Self {
+        let mapping = match mask.mapping {
+            _ if mask.is_volume() => MaskMapping::InVolume,
+            Mapping::Solid => MaskMapping::Triplanar,
+            Mapping::Uv => MaskMapping::ByUv,
+        };
+        let sweep = match shot.mask.sweep {
+            None => SweepShape::NoSweep,
+            sweep if SweepRamp::new(sweep, &shot.scene).radial => SweepShape::RadialSweep,
+            _ => SweepShape::StraightSweep,
+        };
+        let snap = match (shot.filter, shot.scene.shape) {
+            (Filter::Linear, _) | (_, Shape::Model) => Snap::NoSnap,
+            (Filter::Nearest, Shape::Cube) => Snap::SnapUv,
+            (Filter::Nearest, Shape::Sprite) => Snap::SnapSprite,
+        };
+        Self { mapping, sweep, snap, scaled: vk::TRUE }
+    }
+}
+
+impl Constants {
+    pub fn new(shot: &Shot, mask: &MaskDesc, technique: Technique) -> Self {
+        let look = match (shot.view, shot.style.look) {
+            (View::Shaded, Look::Burn) => Shading::Burn,
+            (View::Shaded, Look::Whiteout) => Shading::Whiteout,
+            (View::Shaded, Look::Rim) => Shading::Rim,
+            (View::Mask, _) => Shading::ShowMask,
+            (View::Overdraw, _) => Shading::ShowOverdraw,
+        };
+        Self {
+            field: FieldConstants::new(shot, mask),
+            look,
+            alpha: AlphaMode::IgnoreAlpha,
+            model: (shot.scene.shape == Shape::Model).into(),
+            shaded: (shot.shading > 0).into(),
+            uncut: (technique == Technique::Opaque).into(),
+            textured: vk::TRUE,
+            tinted: vk::TRUE,
+            edge_colored: vk::TRUE,
+        }
+    }
+
+    pub fn with_material(self, material: &Material) -> Self {
+        let alpha = match material.alpha {
+            Alpha::Ignore => AlphaMode::IgnoreAlpha,
+            Alpha::CutOut(_) => AlphaMode::CutOutAlpha,
+            Alpha::Blend => AlphaMode::KeepAlpha,
+        };
+        Self { alpha, textured: material.image.is_some().into(), ..self }
+    }
+}

@@ -1,0 +1,81 @@
+//! Set 1: a material's textures. shaders/surface.glsl declares it.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use ash::vk;
+use glam::UVec3;
+use image::RgbaImage;
+
+use crate::effect::Look;
+use crate::error::Result;
+use crate::gpu::commands::Commands;
+use crate::gpu::texture_sets::{TextureSet, TextureSets};
+use crate::gpu::tracked::TrackedImage;
+use crate::gpu::upload::Texels;
+use crate::scene::mesh::{Alpha, Material, Sampling};
+use crate::scene::{Scene, Shape, bleed};
+use crate::shot::{Filter, Shot};
+
+/// One of a scene's images, prepared in one way.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct ImageDesc {
+    /// `None` is plain white.
+    index: Option<usize>,
+    /// Whether its transparent texels take their neighbours' colour, so that filtering leaves no dark fringe.
+    bled: bool,
+    mips: bool,
+}
+
+/// One scene's. Materials that read the same image in the same way share a set.
+#[derive(Default)]
+pub struct Materials {
+    images: HashMap<ImageDesc, Arc<TrackedImage>>,
+    sets: HashMap<(ImageDesc, Sampling), Arc<TextureSet>>,
+}
+
+impl Materials {
+    pub fn set(
+        &mut self,
+        commands: &mut Commands,
+        texture_sets: &mut TextureSets,
+        shot: &Shot,
+        material: &Material,
+    ) -> Result<Arc<TextureSet>> {
+        // On an opaque background the classic looks filter what is stored, as WebGL does.
+        let is_classic = shot.scene.shape != Shape::Model && shot.style.look != Look::Burn && !shot.is_see_through();
+        let bled = material.alpha != Alpha::Ignore && !is_classic;
+        let desc = ImageDesc { index: material.image, bled, mips: shot.may_minify_base() };
+        let sampling = filtered(material.sampling, shot.filter, desc.mips);
+        if !self.images.contains_key(&desc) {
+            self.images.insert(desc, upload(commands, &shot.scene, desc)?);
+        }
+        if !self.sets.contains_key(&(desc, sampling)) {
+            self.sets.insert((desc, sampling), texture_sets.set(self.images[&desc].clone(), sampling)?);
+        }
+        Ok(self.sets[&(desc, sampling)].clone())
+    }
+}
+
+fn upload(commands: &mut Commands, scene: &Scene, desc: ImageDesc) -> Result<Arc<TrackedImage>> {
+    let mut image = match desc.index {
+        Some(index) => Cow::Borrowed(&scene.mesh.images[index]),
+        None => Cow::Owned(RgbaImage::from_pixel(1, 1, [255; 4].into())),
+    };
+    if desc.bled {
+        bleed(image.to_mut());
+    }
+    // A model is lit in linear light. The cube and sprites keep their stored values.
+    let format = if scene.shape == Shape::Model { vk::Format::R8G8B8A8_SRGB } else { vk::Format::R8G8B8A8_UNORM };
+    let size = UVec3::new(image.width(), image.height(), 1);
+    commands.upload_texture("base", Texels { size, format, bytes: &image, mips: desc.mips })
+}
+
+/// A texture's own sampling, as `--filter` changes it.
+pub fn filtered(sampling: Sampling, filter: Filter, has_mips: bool) -> Sampling {
+    match filter {
+        Filter::Linear => Sampling { mips: sampling.mips && has_mips, ..sampling },
+        Filter::Nearest => Sampling { magnify_smoothly: false, minify_smoothly: false, mips: false, ..sampling },
+    }
+}

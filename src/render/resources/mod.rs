@@ -1,0 +1,135 @@
+//! What the GPU holds between frames.
+//!
+//! Each thing is kept under a key of what it depends on, and is uploaded when a frame first needs it.
+//! What is handed out is an `Arc`, so a frame in flight is unharmed when the next one replaces it.
+
+pub mod constants;
+pub mod frame_set;
+pub mod mask;
+pub mod material;
+pub mod mesh;
+pub mod pipelines;
+pub mod targets;
+pub mod uniforms;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use self::frame_set::FrameSet;
+use self::mask::{GpuMask, MaskTextures};
+use self::material::Materials;
+use self::mesh::{GpuMesh, SortedTriangles};
+use self::pipelines::Pipelines;
+use self::targets::{TargetDesc, Targets};
+use crate::error::Result;
+use crate::field::{MaskDesc, MaskValues};
+use crate::gpu::cached::Cached;
+use crate::gpu::commands::Commands;
+use crate::gpu::fullscreen::FullscreenPipelines;
+use crate::gpu::texture_sets::{TextureSet, TextureSets};
+use crate::scene::Scene;
+use crate::scene::mesh::Material;
+use crate::shot::{Shot, Technique};
+use crate::vulkan::{Device, SetLayout};
+
+/// The profiler takes turns among several kinds of target.
+const MOST_TARGETS: usize = 16;
+
+pub struct Resources {
+    pub device: Arc<Device>,
+    /// Set 0's.
+    pub frame_layout: SetLayout,
+    /// Makes set 1.
+    pub texture_sets: TextureSets,
+    pub pipelines: Pipelines,
+    pub fullscreen: FullscreenPipelines,
+    mesh: Cached<Scene, GpuMesh>,
+    sorted: Cached<SortKey, Arc<SortedTriangles>>,
+    materials: Cached<Scene, Materials>,
+    mask: Cached<MaskDesc, GpuMask>,
+    /// All of one size.
+    targets: HashMap<TargetDesc, Arc<Targets>>,
+    memory_bytes: u64,
+}
+
+#[derive(PartialEq)]
+struct SortKey {
+    scene: Scene,
+    eye: Vec3,
+    /// For each material.
+    blended: Vec<bool>,
+}
+
+impl Resources {
+    pub fn new(device: &Arc<Device>, memory_bytes: u64) -> Result<Self> {
+        let frame_layout = FrameSet::layout(device)?;
+        let texture_sets = TextureSets::new(device)?;
+        Ok(Self {
+            device: device.clone(),
+            pipelines: Pipelines::new(device, &[&frame_layout, &texture_sets.layout])?,
+            fullscreen: FullscreenPipelines::new(device, &texture_sets.layout)?,
+            frame_layout,
+            texture_sets,
+            mesh: Cached::default(),
+            sorted: Cached::default(),
+            materials: Cached::default(),
+            mask: Cached::default(),
+            targets: HashMap::new(),
+            memory_bytes,
+        })
+    }
+
+    pub fn mesh(&mut self, commands: &mut Commands, scene: &Scene) -> Result<GpuMesh> {
+        self.mesh.get(scene.clone(), |scene| GpuMesh::upload(commands, &scene.mesh)).cloned()
+    }
+
+    /// The triangles that are blended under this technique, far to near.
+    pub fn sorted(
+        &mut self,
+        commands: &mut Commands,
+        shot: &Shot,
+        technique: Technique,
+    ) -> Result<Arc<SortedTriangles>> {
+        let is_blended = |material: &Material| shot.blends(technique, material);
+        let blended = shot.scene.mesh.materials.iter().map(is_blended).collect();
+        let key = SortKey { scene: shot.scene.clone(), eye: shot.camera.eye, blended };
+        let sort =
+            |key: &SortKey| SortedTriangles::upload(commands, &key.scene.mesh, key.eye, is_blended).map(Arc::new);
+        self.sorted.get(key, sort).cloned()
+    }
+
+    /// Set 1 for one of the shot's materials.
+    pub fn material(&mut self, commands: &mut Commands, shot: &Shot, material: &Material) -> Result<Arc<TextureSet>> {
+        let materials = self.materials.get(shot.scene.clone(), |_| Ok(Materials::default()))?;
+        materials.set(commands, &mut self.texture_sets, shot, material)
+    }
+
+    /// The mask's textures, for set 0.
+    pub fn mask(&mut self, commands: &mut Commands, shot: &Shot, desc: &MaskDesc) -> Result<MaskTextures> {
+        let mask = self.mask.get(desc.clone(), |desc| Ok(GpuMask::new(desc.make())))?;
+        mask.textures(commands, &mut self.texture_sets, shot)
+    }
+
+    /// What those were made from.
+    pub fn mask_values(&mut self, desc: &MaskDesc) -> Result<&MaskValues> {
+        Ok(&self.mask.get(desc.clone(), |desc| Ok(GpuMask::new(desc.make())))?.values)
+    }
+
+    /// Takes a mask's values that were made ahead of their first shot.
+    #[cfg(feature = "app")]
+    pub fn adopt(&mut self, values: MaskValues) -> Result<()> {
+        self.mask.get(values.desc.clone(), |_| Ok(GpuMask::new(values))).map(drop)
+    }
+
+    pub fn targets(&mut self, desc: TargetDesc) -> Result<Arc<Targets>> {
+        if !self.targets.contains_key(&desc) {
+            let bytes: u64 = self.targets.keys().chain([&desc]).map(TargetDesc::bytes).sum();
+            let is_full = self.targets.len() >= MOST_TARGETS || bytes > self.memory_bytes / 2;
+            self.targets.retain(|old, _| old.size == desc.size && !is_full);
+            self.targets.insert(desc, Arc::new(Targets::new(&self.device, &mut self.texture_sets, desc)?));
+        }
+        Ok(self.targets[&desc].clone())
+    }
+}

@@ -1,0 +1,207 @@
+//! The scene's pipelines: one pair of shaders, in as many variants as the frames so far have needed.
+
+use std::collections::HashMap;
+use std::mem::offset_of;
+use std::sync::Arc;
+
+use ash::vk::{self, BlendFactor as Factor, CompareOp as Compare};
+
+use super::constants::Constants;
+use super::targets::Attachments;
+use super::uniforms::Push;
+use crate::error::Result;
+use crate::gpu::pipeline::{OVER, Pipeline, PipelineLayout, REPLACE, Shader, blend};
+use crate::scene::mesh::Vertex;
+use crate::shaders::*;
+use crate::vulkan::{self, Device, PipelineDesc, SetLayout};
+
+/// As many as every device with several viewports has. shaders/scene.vert has the same number.
+pub const SCISSORS: usize = 16;
+
+/// How the fragment shader drops what has dissolved. Each is a macro of shaders/scene.frag.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cut {
+    None,
+    Discard,
+    Demote,
+    Coverage,
+    Blend,
+}
+
+/// The depth test and the blending, which go together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum DrawMode {
+    /// Replaces what is further away.
+    Opaque,
+    /// The first half of a prepass: it cuts and writes depth, and no colour.
+    DepthOnly,
+    /// The second half: it shades only where the first left this very surface.
+    DepthEqual,
+    /// Is blended over what is further away, and leaves depth alone.
+    Blended,
+    /// Brightens the pixel, whatever its depth.
+    Overdraw,
+}
+
+/// One way to draw a material.
+#[derive(Clone, Copy)]
+pub struct Variant {
+    pub cut: Cut,
+    /// The cut sets the sample mask, so that MSAA smooths it.
+    pub soft: bool,
+    pub mode: DrawMode,
+    pub cull: vk::CullModeFlags,
+    /// The vertex shader chooses among several scissors.
+    pub scissored: bool,
+    pub constants: Constants,
+}
+
+impl Variant {
+    /// The same picture in two halves: one that cuts and writes depth, and one that shades what is left.
+    pub fn split(self) -> [Self; 2] {
+        [
+            Self { mode: DrawMode::DepthOnly, ..self },
+            Self { cut: Cut::None, soft: false, mode: DrawMode::DepthEqual, ..self },
+        ]
+    }
+
+    pub fn desc(self, attachments: Attachments) -> SceneDesc {
+        let vertex = match self.mode {
+            DrawMode::DepthOnly => SCENE_VERT_DEPTH_PREPASS,
+            DrawMode::DepthEqual => SCENE_VERT_PREPASS,
+            _ if self.scissored => SCENE_VERT_CELLS,
+            _ => SCENE_VERT,
+        };
+        let fragment = match self.mode {
+            DrawMode::DepthOnly if self.soft => SCENE_FRAG_DISCARD_DEPTH_SOFT,
+            DrawMode::DepthOnly => SCENE_FRAG_DISCARD_DEPTH,
+            _ => fragment_shader(self.cut, self.soft, attachments.heat),
+        };
+        SceneDesc {
+            vertex: Shader(vertex),
+            fragment: Shader(fragment),
+            constants: self.constants,
+            has_vertices: true,
+            viewports: if self.scissored { SCISSORS as u32 } else { 1 },
+            cull: self.cull,
+            alpha_to_coverage: self.cut == Cut::Coverage && !self.soft,
+            mode: self.mode,
+            attachments,
+        }
+    }
+}
+
+/// shaders/scene.frag for a cut, with or without `SOFT` and `GLOW`.
+pub fn fragment_shader(cut: Cut, soft: bool, glow: bool) -> &'static [u32] {
+    let [plain, glowing] = match (cut, soft) {
+        (Cut::None, _) => [SCENE_FRAG_OPAQUE, SCENE_FRAG_OPAQUE_GLOW],
+        (Cut::Blend, _) => [SCENE_FRAG_BLEND, SCENE_FRAG_BLEND_GLOW],
+        (Cut::Discard, false) => [SCENE_FRAG_DISCARD, SCENE_FRAG_DISCARD_GLOW],
+        (Cut::Discard, true) => [SCENE_FRAG_DISCARD_SOFT, SCENE_FRAG_DISCARD_SOFT_GLOW],
+        (Cut::Demote, false) => [SCENE_FRAG_DEMOTE, SCENE_FRAG_DEMOTE_GLOW],
+        (Cut::Demote, true) => [SCENE_FRAG_DEMOTE_SOFT, SCENE_FRAG_DEMOTE_SOFT_GLOW],
+        (Cut::Coverage, false) => [SCENE_FRAG_COVERAGE, SCENE_FRAG_COVERAGE_GLOW],
+        (Cut::Coverage, true) => [SCENE_FRAG_COVERAGE_SOFT, SCENE_FRAG_COVERAGE_SOFT_GLOW],
+    };
+    if glow { glowing } else { plain }
+}
+
+/// All that one pipeline depends on.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct SceneDesc {
+    pub vertex: Shader,
+    pub fragment: Shader,
+    pub constants: Constants,
+    /// Whether the vertex shader reads [`Vertex`].
+    pub has_vertices: bool,
+    pub viewports: u32,
+    pub cull: vk::CullModeFlags,
+    pub alpha_to_coverage: bool,
+    pub mode: DrawMode,
+    pub attachments: Attachments,
+}
+
+const ATTRIBUTES: [vk::VertexInputAttributeDescription; 4] = [
+    attribute(0, vk::Format::R32G32B32_SFLOAT, offset_of!(Vertex, position)),
+    attribute(1, vk::Format::R32G32_SFLOAT, offset_of!(Vertex, uv)),
+    attribute(2, vk::Format::R16G16B16A16_UNORM, offset_of!(Vertex, color)),
+    attribute(3, vk::Format::R32G32B32_SFLOAT, offset_of!(Vertex, normal)),
+];
+
+const fn attribute(location: u32, format: vk::Format, offset: usize) -> vk::VertexInputAttributeDescription {
+    vk::VertexInputAttributeDescription { location, binding: 0, format, offset: offset as u32 }
+}
+
+impl DrawMode {
+    /// Nearer depths are greater.
+    fn depth_state(self) -> vk::PipelineDepthStencilStateCreateInfo<'static> {
+        let tested = vk::PipelineDepthStencilStateCreateInfo::default().depth_test_enable(true);
+        match self {
+            Self::Opaque | Self::DepthOnly => tested.depth_compare_op(Compare::GREATER).depth_write_enable(true),
+            Self::DepthEqual => tested.depth_compare_op(Compare::EQUAL),
+            // A decal lies exactly on its wall.
+            Self::Blended => tested.depth_compare_op(Compare::GREATER_OR_EQUAL),
+            Self::Overdraw => Default::default(),
+        }
+    }
+
+    fn blend_state(self) -> vk::PipelineColorBlendAttachmentState {
+        match self {
+            Self::Opaque | Self::DepthEqual => REPLACE,
+            Self::DepthOnly => REPLACE.color_write_mask(vk::ColorComponentFlags::empty()),
+            Self::Blended => OVER,
+            Self::Overdraw => blend(Factor::ONE, Factor::ONE_MINUS_SRC_COLOR),
+        }
+    }
+}
+
+/// The pipelines of one layout.
+pub struct Pipelines {
+    layout: PipelineLayout,
+    built: HashMap<SceneDesc, Arc<Pipeline>>,
+}
+
+impl Pipelines {
+    /// The frame's set comes first, and a material's second.
+    pub fn new(device: &Arc<Device>, sets: &[&SetLayout]) -> Result<Self> {
+        let size = size_of::<Push>() as u32;
+        let push = vk::PushConstantRange { stage_flags: vk::ShaderStageFlags::FRAGMENT, offset: 0, size };
+        // SAFETY: our few sets and push constants are within what every device allows.
+        let layout = unsafe { vulkan::pipeline_layout(device, sets, &[push]) }?;
+        Ok(Self { layout: Arc::new(layout), built: HashMap::new() })
+    }
+
+    pub fn get(&mut self, desc: SceneDesc) -> Result<Arc<Pipeline>> {
+        if !self.built.contains_key(&desc) {
+            self.built.insert(desc, self.build(&desc)?);
+        }
+        Ok(self.built[&desc].clone())
+    }
+
+    fn build(&self, scene: &SceneDesc) -> Result<Arc<Pipeline>> {
+        let SceneDesc { mode, attachments, .. } = *scene;
+        let buffers = [vk::VertexInputBindingDescription::default().stride(size_of::<Vertex>() as u32)];
+        let vertex_input = vk::PipelineVertexInputStateCreateInfo::default()
+            .vertex_binding_descriptions(&buffers)
+            .vertex_attribute_descriptions(&ATTRIBUTES);
+        let formats = attachments.color_formats();
+        let desc = PipelineDesc {
+            vertex: scene.vertex.0,
+            fragment: scene.fragment.0,
+            specialization: Default::default(),
+            vertex_input: if scene.has_vertices { vertex_input } else { Default::default() },
+            viewports: scene.viewports,
+            cull_mode: scene.cull,
+            multisample: vk::PipelineMultisampleStateCreateInfo::default()
+                .rasterization_samples(attachments.samples)
+                .alpha_to_coverage_enable(scene.alpha_to_coverage),
+            depth: if attachments.depth.is_some() { mode.depth_state() } else { Default::default() },
+            blend: &vec![mode.blend_state(); formats.len()],
+            formats: vk::PipelineRenderingCreateInfo::default()
+                .color_attachment_formats(&formats)
+                .depth_attachment_format(attachments.depth.unwrap_or_default()),
+        };
+        // SAFETY: the shaders declare this layout, these attributes and these colour outputs.
+        unsafe { Pipeline::graphics(desc, &scene.constants, &self.layout, &format!("scene: {mode:?}")) }
+    }
+}

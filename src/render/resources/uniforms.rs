@@ -1,0 +1,140 @@
+//! The numbers that the scene's shaders read, laid out as the GLSL declares them.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Mat4, Vec2, Vec3, Vec4};
+use image::Rgba;
+
+use crate::field::{MaskDesc, SweepRamp};
+use crate::scene::Shape;
+use crate::scene::mesh::{Alpha, Material};
+use crate::shot::{Filter, Framing, Shot, Technique, View};
+
+/// The most mask values that the cut's antialiasing ever spans. It is limited, or a step in the
+/// mask would draw a seam between two parts that are both whole.
+pub const SOFTEST: f32 = 0.04;
+
+/// How bright burn draws the inside of a solid.
+pub const INSIDE_SHADE: f32 = 0.5;
+
+/// `Uniforms` in shaders/uniforms.glsl, which says what each one is.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Uniforms {
+    pub view_projection: Mat4,
+    pub edge_color: Vec4,
+    pub tint: Vec4,
+    pub background: Vec4,
+    pub layer_step: Vec3,
+    pub last_layer: i32,
+    pub sweep_direction: Vec3,
+    pub sweep_offset: f32,
+    pub extent: Vec3,
+    pub sweep_share: f32,
+    pub key_light: Vec3,
+    pub noise_scale: f32,
+    pub eye: Vec3,
+    pub edge_width: f32,
+    pub base_size: Vec2,
+    pub step_pixels: f32,
+    pub longest_step: f32,
+    pub least_slope: f32,
+    pub strength: f32,
+    pub scorch: f32,
+    pub softness: f32,
+    pub samples: u32,
+    pub shading_rounds: u32,
+    padding: [u32; 2],
+}
+
+/// `Push` in shaders/look.glsl.
+#[repr(C)]
+#[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
+pub struct Push {
+    pub threshold: f32,
+    pub alpha_cutoff: f32,
+    pub lit: f32,
+    pub back_shade: f32,
+    pub single_sided: u32,
+}
+
+impl Push {
+    pub fn new(threshold: f32, shape: Shape, material: &Material) -> Self {
+        let back_is_inside = shape == Shape::Cube || !material.double_sided;
+        Self {
+            threshold,
+            alpha_cutoff: if let Alpha::CutOut(cutoff) = material.alpha { cutoff } else { 0.0 },
+            lit: material.lit.into(),
+            back_shade: if back_is_inside { INSIDE_SHADE } else { 1.0 },
+            single_sided: (!material.double_sided).into(),
+        }
+    }
+}
+
+/// The heat map's colour for a pixel with this many fragments.
+///
+/// Each fragment takes a pixel a fixed share of the way to white, red fastest and blue slowest, so
+/// plain blending gives a ramp from black through red and yellow.
+pub fn overdraw_color(shot: &Shot, fragments: u32) -> Vec3 {
+    let share = Vec3::new(0.5, 0.13, 0.035) / (shot.layers as f32).sqrt().min(8.0);
+    1.0 - (1.0 - share).powf(fragments as f32)
+}
+
+pub fn unit_color(color: Rgba<u8>) -> Vec4 {
+    Vec4::from(color.0.map(f32::from)) / 255.0
+}
+
+pub fn premultiplied(color: Rgba<u8>) -> Vec4 {
+    let color = unit_color(color);
+    (color.truncate() * color.w).extend(color.w)
+}
+
+impl Uniforms {
+    pub fn new(shot: &Shot, framing: &Framing, mask: &MaskDesc, technique: Technique) -> Self {
+        let style = shot.style;
+        let sweep = SweepRamp::new(shot.mask.sweep, &shot.scene);
+        let base_size =
+            shot.scene.mesh.images.first().map_or(Vec2::ONE, |it| Vec2::new(it.width() as f32, it.height() as f32));
+        let (faded_in, not_faded_out) = style.fades(shot.moment);
+        let has_edge = f32::from(style.edge_width > 0.0 || !shot.burns());
+
+        let mut step_pixels = (style.edge_width * framing.subject_pixels / 2.0).max(1.5);
+        if shot.filter == Filter::Nearest && shot.scene.sprite_size().is_some() {
+            // Whole texels, so that each has one heat.
+            let texel = framing.sprite_rectangle(shot).1.x / base_size.x;
+            step_pixels = (step_pixels / texel).round().max(1.0) * texel;
+        }
+        let soft =
+            shot.has_soft_cut() || (technique == Technique::Coverage && shot.msaa > 1 && shot.filter == Filter::Linear);
+        Self {
+            view_projection: framing.view_projection,
+            edge_color: if shot.view == View::Overdraw {
+                overdraw_color(shot, 1).extend(1.0)
+            } else {
+                unit_color(style.edge_color)
+            },
+            tint: unit_color(style.tint),
+            background: premultiplied(shot.background),
+            layer_step: framing.layer_step,
+            last_layer: if shot.goes_far_first(technique) { shot.layers as i32 - 1 } else { 0 },
+            sweep_direction: sweep.direction,
+            sweep_offset: sweep.offset,
+            extent: shot.scene.extent.max(Vec3::splat(1e-3)),
+            sweep_share: sweep.share,
+            // Above the camera and to its left.
+            key_light: shot.camera.view().transpose().transform_vector3(Vec3::new(-0.45, 0.65, 0.6).normalize()),
+            noise_scale: shot.mask.scale / mask.scale,
+            eye: shot.camera.eye,
+            edge_width: style.edge_width,
+            base_size,
+            step_pixels,
+            longest_step: 1.3 * step_pixels / framing.pixels_per_unit,
+            least_slope: 0.08 * step_pixels / framing.subject_pixels,
+            strength: faded_in * not_faded_out * has_edge,
+            scorch: faded_in * has_edge,
+            softness: if soft { SOFTEST * faded_in } else { 0.0 },
+            samples: shot.msaa,
+            shading_rounds: shot.shading,
+            padding: [0; 2],
+        }
+    }
+}

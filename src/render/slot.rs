@@ -1,0 +1,160 @@
+//! One frame in flight: recording it, and reading its results once its fence has signalled.
+
+use std::sync::Arc;
+
+use image::RgbaImage;
+
+use super::draw_list::Context;
+use super::frame::{Frame, FrameBuilder};
+use super::passes::survey::Survey;
+use super::plan::Plan;
+use super::readback::Readback;
+use super::report::{EmptyPass, Rendered, Report};
+use super::resources::Resources;
+use super::resources::frame_set::FrameSet;
+use super::software::{Software, Tuning};
+use crate::error::Result;
+use crate::gpu::commands::Commands;
+use crate::gpu::counters::{Counter, Counters};
+use crate::gpu::texture_sets::TextureSet;
+use crate::shot::Technique;
+use crate::vulkan::{Device, Timer};
+
+/// What to do besides drawing a shot once.
+#[derive(Clone, Copy, Default)]
+pub struct Job {
+    pub read_back: bool,
+    pub count: bool,
+    /// Survey the mask even for a raw threshold, to learn the share gone.
+    pub survey: bool,
+    /// Leave out the scene's draws.
+    pub empty: bool,
+    /// Draw this many more times between the timestamps.
+    pub repeats: u32,
+}
+
+/// What a frame that has finished can tell.
+pub struct Finished {
+    pub report: Report,
+    pub empty_pass: EmptyPass,
+    pub image: Option<RgbaImage>,
+    pub samples_passed: Option<u64>,
+}
+
+pub struct Slot {
+    /// First, since dropping it waits until the GPU has finished with the rest.
+    commands: Commands,
+    frame_set: FrameSet,
+    timer: Timer,
+    counters: Arc<Counters>,
+    readback: Readback,
+    submitted: Option<(Job, Finished)>,
+}
+
+/// All that is kept from one frame to the next.
+pub struct Caches {
+    pub resources: Resources,
+    survey: Survey,
+    builder: FrameBuilder,
+    software: Software,
+}
+
+impl Caches {
+    pub fn new(device: &Arc<Device>, tuning: Tuning, memory_bytes: u64) -> Result<Self> {
+        let resources = Resources::new(device, memory_bytes)?;
+        let survey = Survey::new(&resources)?;
+        Ok(Self { resources, survey, builder: FrameBuilder::default(), software: Software::new(tuning, memory_bytes) })
+    }
+}
+
+impl Slot {
+    pub fn new(device: &Arc<Device>) -> Result<Self> {
+        Ok(Self {
+            commands: Commands::new(device, "dissolve")?,
+            frame_set: FrameSet::new(device)?,
+            timer: Timer::new(device)?,
+            counters: Arc::new(Counters::new(device)?),
+            readback: Readback::default(),
+            submitted: None,
+        })
+    }
+
+    /// Starts a frame, and returns the picture that it draws.
+    pub fn submit(&mut self, caches: &mut Caches, plan: &Plan, job: Job) -> Result<Arc<TextureSet>> {
+        self.commands.begin()?;
+        self.submitted = None;
+        let (Frame { passes, picture, empty_pass }, report) = self.prepare(caches, plan, job)?;
+        let commands = &mut self.commands;
+        // SAFETY: `begin` waited for the last use of the timer and the readback buffer. The passes
+        // are kept, and they hold the picture.
+        unsafe {
+            self.timer.time(commands.raw(), || (0..=job.repeats).for_each(|_| commands.record(&passes)));
+            commands.keep(passes);
+            if job.read_back {
+                self.readback.record(commands, &picture.texture.image, plan.targets)?;
+            }
+        }
+        commands.submit()?;
+        self.submitted = Some((job, Finished { report, empty_pass, image: None, samples_passed: None }));
+        Ok(picture)
+    }
+
+    /// Records the uploads that the plan needs, finds its threshold, and makes its passes.
+    fn prepare(&mut self, caches: &mut Caches, plan: &Plan, job: Job) -> Result<(Frame, Report)> {
+        let Caches { resources, survey, builder, software } = caches;
+        let commands = &mut self.commands;
+        let mask = resources.mask(commands, plan.shot, &plan.mask)?;
+        // SAFETY: `begin` waited for the set's last use, and nothing has bound it since.
+        let frame_set = unsafe { self.frame_set.update(&plan.uniforms(), mask) };
+        let (threshold, quantiles) = survey.threshold(commands, resources, frame_set, plan, job.survey)?;
+
+        let mut context = Context { plan, threshold, frame_set, resources, commands };
+        let replay = software.replay(&mut context)?;
+        let replayed = replay.is_some();
+        let (replay_plan, replay_draws) = replay.unzip();
+        context.plan = replay_plan.as_ref().unwrap_or(plan);
+        let mut draws = replay_draws.map_or_else(|| builder.draws(&mut context, software), Ok)?;
+        let report = Report {
+            technique: if replayed { Technique::Discard } else { plan.technique },
+            replayed,
+            shortcuts: std::mem::take(&mut draws.shortcuts),
+            threshold,
+            share_gone: quantiles.map(|quantiles| quantiles.share_below(threshold)),
+            gpu_ms: None,
+            fragment_invocations: None,
+        };
+        if job.empty {
+            draws.depth.clear();
+            draws.color.clear();
+        }
+        let counters = job.count.then(|| self.counters.clone());
+        Ok((builder.frame(&mut context, software, draws, quantiles, counters)?, report))
+    }
+
+    /// Waits for its frame, whose results stay to be read.
+    pub fn wait(&mut self) -> Result<()> {
+        self.commands.wait()
+    }
+
+    /// Waits for its frame, if it has one, and reads the results.
+    pub fn finish(&mut self) -> Result<Option<Finished>> {
+        self.commands.wait()?;
+        let Some((job, mut frame)) = self.submitted.take() else { return Ok(None) };
+        // SAFETY: the frame was submitted with these queries, and has finished.
+        unsafe {
+            frame.report.gpu_ms = self.timer.read_ms()?.map(|ms| ms / f64::from(job.repeats + 1));
+            if job.count {
+                frame.report.fragment_invocations = Counter::read(self.counters.invocations.as_ref())?;
+                frame.samples_passed = Counter::read(self.counters.samples_passed.as_ref())?;
+            }
+        }
+        frame.image = if job.read_back { self.readback.picture() } else { None };
+        Ok(Some(frame))
+    }
+}
+
+impl From<Finished> for Rendered {
+    fn from(frame: Finished) -> Self {
+        Self { image: frame.image.unwrap_or_default(), report: frame.report }
+    }
+}

@@ -1,0 +1,98 @@
+//! Keeping clear of the watchdog: an operating system resets a GPU that spends too long on one submission.
+//!
+//! No driver says how long a frame will take. So a heavy shot is approached in steps, and each step
+//! is timed before the next is risked.
+
+use crate::error::{Error, Result};
+use crate::scene::Scene;
+use crate::shot::{Shot, Technique};
+
+/// Half of the two seconds after which an operating system resets a GPU.
+pub const LONGEST_SUBMIT_MS: f64 = 1000.0;
+
+/// Work that even a weak integrated GPU finishes in a fraction of that.
+const SURELY_SAFE: f64 = 4e8;
+
+/// The most work that is known to finish in good time, and on what.
+#[derive(Default)]
+pub struct Proven(Option<(Scene, f64)>);
+
+impl Proven {
+    pub fn covers(&self, shot: &Shot) -> bool {
+        let proven = self.0.as_ref().filter(|(scene, _)| *scene == shot.scene).map(|(_, most)| *most);
+        work(shot) <= proven.unwrap_or(SURELY_SAFE)
+    }
+}
+
+/// Has `time_ms` draw lighter versions of the shot, and refuses it if it could trip the watchdog.
+pub fn rehearse(shot: &Shot, device: &str, mut time_ms: impl FnMut(&Shot) -> Result<f64>) -> Result<Proven> {
+    let steps = rehearsals(shot);
+    for (step, next) in steps.iter().zip(steps.iter().skip(1).chain([shot])) {
+        let ms_for_each = time_ms(step)? / work(step);
+        if ms_for_each * work(next) > LONGEST_SUBMIT_MS {
+            let seconds = ms_for_each * work(shot) / 1e3;
+            return Err(Error::Invalid(format!(
+                "one frame could take {seconds:.1} s on {device}, and the limit is 1 s, since a GPU is reset after 2. \
+                 Use a smaller --size, or fewer --layers or --shading rounds"
+            )));
+        }
+    }
+    Ok(Proven(Some((shot.scene.clone(), work(shot)))))
+}
+
+/// A rough measure of the most that a shot can cost, in plain fragments.
+fn work(shot: &Shot) -> f64 {
+    let fragments = 2.0 * f64::from(shot.size[0]) * f64::from(shot.size[1]) * (1.0 + f64::from(shot.shading) / 4.0);
+    let per_fragment = if shot.burns() { 3.0 } else { 1.0 } * f64::from(shot.msaa).sqrt();
+    (fragments * per_fragment + 4.0 * shot.scene.mesh.indices.len() as f64) * f64::from(shot.layers)
+}
+
+/// Lighter versions of a heavy shot to time before it: the first surely safe, and each at most
+/// about four times the last. They blend, so that no fragment is spared whatever the moment, and
+/// the subject fills the frame, as it may once the camera moves.
+fn rehearsals(shot: &Shot) -> Vec<Shot> {
+    let mut lighter = Shot { technique: Technique::Blend, pad: 0, ..shot.clone() };
+    lighter.camera.eye = shot.camera.eye.normalize() * 9.0;
+    let mut steps = Vec::new();
+    while work(&lighter) > SURELY_SAFE {
+        if lighter.layers > 1 {
+            lighter.layers = lighter.layers.div_ceil(4);
+        } else if lighter.shading > 0 {
+            lighter.shading /= 4;
+        } else {
+            // One plain layer is within every other limit, and safe on a device with the memory for it.
+            break;
+        }
+        steps.insert(0, lighter.clone());
+    }
+    steps
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_heavy_shot_is_approached_in_small_steps_and_a_light_one_not_at_all() {
+        let light = Shot::of(Scene::cube(image::RgbaImage::new(1, 1)));
+        assert!(rehearsals(&light).is_empty());
+        let heavy = Shot { size: [3840, 2160], layers: 256, shading: 1024, ..light };
+        let works: Vec<_> = rehearsals(&heavy).iter().chain([&heavy]).map(work).collect();
+        assert!(works[0] <= SURELY_SAFE && works.windows(2).all(|pair| pair[1] <= 4.0 * pair[0]));
+    }
+
+    #[test]
+    fn no_step_is_drawn_that_would_take_a_second_however_fast_the_device() {
+        let light = Shot::of(Scene::cube(image::RgbaImage::new(1, 1)));
+        let heavy = Shot { size: [3840, 2160], layers: 256, shading: 1024, ..light };
+        // From a device that takes half a second over the first step, to one that takes that over the whole.
+        for whole_ms in [500.0 * work(&heavy) / SURELY_SAFE, 40_000.0, 1100.0, 500.0] {
+            let outcome = rehearse(&heavy, "GPU", |step| {
+                let ms = whole_ms * work(step) / work(&heavy);
+                assert!(ms <= LONGEST_SUBMIT_MS, "a step of {ms} ms was drawn");
+                Ok(ms)
+            });
+            assert_eq!(outcome.is_ok_and(|proven| proven.covers(&heavy)), whole_ms < LONGEST_SUBMIT_MS);
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! One frame, described in full.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+use glam::UVec2;
+use image::Rgba;
+
+use super::technique::Technique;
+use crate::effect::{Look, Mask, Moment, Noise, Style, choice};
+use crate::error::{Error, Result};
+use crate::field::MaskDesc;
+use crate::scene::{Camera, Scene, check_size};
+
+choice! {
+    /// How textures are enlarged.
+    pub enum Filter {
+        /// Smoothly
+        Linear,
+        /// In blocks, which keeps pixel art and its cut crisp
+        Nearest,
+    }
+}
+
+choice! {
+    /// The order in which layers are drawn.
+    pub enum Order {
+        /// The best case for the depth test
+        NearFirst,
+        /// The worst case
+        FarFirst,
+    }
+}
+
+choice! {
+    /// What the picture shows.
+    pub enum View {
+        /// The dissolve
+        Shaded,
+        /// The mask, with its histogram and the threshold marked
+        Mask,
+        /// A heat map of the fragments rasterised for each pixel
+        Overdraw,
+    }
+}
+
+/// Everything that decides a frame. Start from [`Shot::of`] and change what you need.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Shot {
+    /// What dissolves.
+    pub scene: Scene,
+    /// Which parts go first.
+    pub mask: Mask,
+    /// How the edge looks.
+    pub style: Style,
+    /// How far it has gone.
+    pub moment: Moment,
+    /// The frame's width and height in pixels.
+    pub size: [u32; 2],
+    /// Pixels left free on each side of a sprite.
+    pub pad: u32,
+    /// Where a solid is seen from. A sprite ignores it.
+    pub camera: Camera,
+    /// What is behind the subject, with straight alpha.
+    pub background: Rgba<u8>,
+    /// Draws for a format with one bit of alpha, such as GIF: on a transparent background, pixels
+    /// under half opaque may be wrong or missing. This is quicker.
+    pub one_bit_alpha: bool,
+    /// Says that many frames will differ from this one only in their moment. On lavapipe,
+    /// [`Technique::Auto`] then rasterises the scene once and replays it, which is much quicker.
+    pub in_a_film: bool,
+    /// How textures are enlarged.
+    pub filter: Filter,
+    /// Samples a pixel.
+    pub msaa: u32,
+    /// How dissolved fragments are dropped.
+    pub technique: Technique,
+    /// Copies of the subject, each one unit further away: from 1 to 256.
+    pub layers: u32,
+    /// Their order. Whatever is blended goes far first regardless.
+    pub order: Order,
+    /// Rounds of the stand-in material, up to 1,024.
+    pub shading: u32,
+    /// What the picture shows.
+    pub view: View,
+}
+
+impl Shot {
+    /// The scene half burnt away. A sprite gets its own size and a transparent background.
+    pub fn of(scene: Scene) -> Self {
+        let sprite_size = scene.sprite_size();
+        Self {
+            scene,
+            mask: Mask::default(),
+            style: Style::of(Look::Burn),
+            moment: Moment::Progress(0.5),
+            size: sprite_size.unwrap_or([960, 540]),
+            pad: 0,
+            camera: Camera::default(),
+            background: Rgba(if sprite_size.is_some() { [0; 4] } else { [16, 18, 24, 255] }),
+            one_bit_alpha: false,
+            in_a_film: false,
+            filter: Filter::Linear,
+            msaa: if sprite_size.is_some() { 1 } else { 4 },
+            technique: Technique::Auto,
+            layers: 1,
+            order: Order::NearFirst,
+            shading: 0,
+            view: View::Shaded,
+        }
+    }
+
+    /// Fails, naming the option, if a setting makes no sense or is past a limit on any device.
+    pub fn check(&self) -> Result<()> {
+        let [width, height] = self.size;
+        check_size(width.into(), height.into()).map_err(|reason| Error::Invalid(format!("--size is {reason}")))?;
+        let mask = if let Noise::Image(image) = &self.mask.noise { Some(image.size()) } else { None };
+        for [width, height] in self.scene.mesh.images.iter().map(|image| image.dimensions().into()).chain(mask) {
+            check_size(width.into(), height.into())
+                .map_err(|reason| Error::Invalid(format!("an image is {reason}")))?;
+        }
+        match self.moment {
+            Moment::Progress(progress) => within("progress", progress, 0.0..=1.0)?,
+            Moment::Threshold(threshold) => within("threshold", threshold, -1000.0..=1000.0)?,
+        }
+        within("edge-width", self.style.edge_width, 0.0..=1.0)?;
+        within("glow", self.style.glow, 0.0..=10.0)?;
+        within("noise-scale", self.mask.scale, 0.05..=64.0)?;
+        within("fov", self.camera.fov_degrees, 0.1..=179.0)?;
+        within("eye's distance from the origin", self.camera.eye.length(), 0.001..=Camera::FAR)?;
+        within("layers", self.layers, 1..=256)?;
+        within("shading", self.shading, 0..=1024)?;
+        if self.scene.sprite_size().is_some() {
+            within("pad", self.pad, 0..=(width.min(height) - 1) / 2)?;
+        }
+        if ![1, 2, 4, 8, 16].contains(&self.msaa) {
+            return Err(Error::Invalid(format!("--msaa is {}, and must be 1, 2, 4, 8 or 16", self.msaa)));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn mask_desc(&self) -> MaskDesc {
+        MaskDesc::new(&self.mask, self.style.look, &self.scene, self.size)
+    }
+
+    /// Whether the picture has alpha of its own.
+    pub fn is_see_through(&self) -> bool {
+        self.view == View::Shaded && self.background[3] < u8::MAX
+    }
+
+    /// Only a sprite that is drawn at its own size or larger is sure to need no mips.
+    pub(crate) fn may_minify_base(&self) -> bool {
+        self.scene.sprite_size().is_none_or(|size| (UVec2::from(size) + 2 * self.pad).cmpgt(self.size.into()).any())
+    }
+
+    pub(crate) fn burns(&self) -> bool {
+        self.view == View::Shaded && self.style.look == Look::Burn
+    }
+
+    /// Whether the cut is antialiased under every technique. The classic looks' is not, as in WebGL.
+    pub(crate) fn has_soft_cut(&self) -> bool {
+        self.style.look == Look::Burn && self.msaa > 1 && self.filter == Filter::Linear
+    }
+}
+
+fn within<T: PartialOrd + Display>(option: &str, value: T, range: RangeInclusive<T>) -> Result<()> {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    Err(Error::Invalid(format!("--{option} is {value}, and must be from {} to {}", range.start(), range.end())))
+}

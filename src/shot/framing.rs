@@ -1,0 +1,94 @@
+//! Where the subject lies in the frame.
+
+use glam::{BVec3, Mat4, UVec2, Vec2, Vec3, Vec4Swizzles};
+
+use super::description::Shot;
+use crate::scene::{Shape, cube};
+
+/// A rectangle of pixels. `max` is just past its last column and row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Bounds {
+    pub min: UVec2,
+    pub max: UVec2,
+}
+
+impl Bounds {
+    pub fn whole(size: UVec2) -> Self {
+        Self { min: UVec2::ZERO, max: size }
+    }
+
+    pub fn at(corner: UVec2, size: UVec2) -> Self {
+        Self { min: corner, max: corner + size }
+    }
+
+    pub fn size(self) -> UVec2 {
+        self.max - self.min
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Framing {
+    pub frame: UVec2,
+    pub view_projection: Mat4,
+    /// From one layer to the next.
+    pub layer_step: Vec3,
+    /// For a solid, at the distance of its centre.
+    pub pixels_per_unit: f32,
+    /// The subject's size on screen, which burn's band and glow are measured against.
+    pub subject_pixels: f32,
+}
+
+impl Framing {
+    pub fn of(shot: &Shot) -> Self {
+        let frame = UVec2::from(shot.size);
+        let size = frame.as_vec2();
+        if shot.scene.shape == Shape::Sprite {
+            let extent = shot.scene.extent.truncate();
+            let pixels_per_unit = ((size - 2.0 * shot.pad as f32) / extent).min_element();
+            // Flat on, with room in depth for every layer.
+            let scale = (2.0 * pixels_per_unit / size * Vec2::new(1.0, -1.0)).extend(0.003);
+            let view_projection = Mat4::from_translation(Vec3::Z * 0.9) * Mat4::from_scale(scale);
+            let subject_pixels = extent.element_product().sqrt() * pixels_per_unit;
+            return Self { frame, view_projection, layer_step: Vec3::NEG_Z, pixels_per_unit, subject_pixels };
+        }
+        let camera = shot.camera;
+        // From inside the subject, its walls are still about this far away.
+        let distance = camera.eye.length().max(2.0 * cube::HALF_SIDE);
+        let pixels_per_unit = size.y / (2.0 * distance * (camera.fov_degrees.to_radians() / 2.0).tan());
+        Self {
+            frame,
+            view_projection: camera.view_projection(size.x / size.y),
+            layer_step: -camera.eye.normalize(),
+            pixels_per_unit,
+            subject_pixels: (2.4 * cube::HALF_SIDE * pixels_per_unit).min(2.0 * size.max_element()),
+        }
+    }
+
+    /// A sprite's top left corner and its size, in pixels.
+    pub fn sprite_rectangle(&self, shot: &Shot) -> (Vec2, Vec2) {
+        let size = shot.scene.extent.truncate() * self.pixels_per_unit;
+        ((self.frame.as_vec2() - size) / 2.0, size)
+    }
+
+    /// The part of the frame that any layer's bounding box covers.
+    pub fn bounds(&self, shot: &Shot) -> Bounds {
+        let side = |i: u8| Vec3::select(BVec3::new(i & 1 > 0, i & 2 > 0, i & 4 > 0), Vec3::ONE, Vec3::NEG_ONE);
+        let corners = (0..8).map(|corner| side(corner) * shot.scene.extent / 2.0);
+        let to_last_layer = self.layer_step * (shot.layers - 1) as f32;
+        let size = self.frame.as_vec2();
+        let (mut low, mut high) = (size / 2.0, size / 2.0);
+        for point in corners.flat_map(|corner| [corner, corner + to_last_layer]) {
+            let clip = self.view_projection * point.extend(1.0);
+            if clip.w <= 0.0 {
+                return Bounds::whole(self.frame);
+            }
+            let pixel = (clip.xy() / clip.w + 1.0) * size / 2.0;
+            (low, high) = (low.min(pixel), high.max(pixel));
+        }
+        Bounds { min: low.as_uvec2(), max: high.ceil().as_uvec2().min(self.frame) }
+    }
+}

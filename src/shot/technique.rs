@@ -1,0 +1,44 @@
+//! The ways to drop a dissolved fragment.
+
+use crate::effect::choice;
+
+choice! {
+    /// How a dissolved fragment goes.
+    pub enum Technique {
+        /// It doesn't: the control, with no discard in its shader
+        Opaque,
+        /// OpTerminateInvocation
+        Discard,
+        /// OpDemoteToHelperInvocation
+        Demote,
+        /// A depth-only pass cuts, and shading runs where depth is equal
+        Prepass,
+        /// Alpha to coverage; with MSAA the cut is antialiased
+        Coverage,
+        /// Zero alpha, blended far to near
+        Blend,
+        /// Only the parts of the screen where something is left are rasterised
+        Cells,
+        /// A quick way to discard's picture, for this scene and kind of device
+        Auto,
+    }
+}
+
+/// Work that [`Technique::Cells`] left out of a frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Shortcut {
+    /// Cells that have wholly dissolved, or are wholly transparent, were not rasterised.
+    SkipGone,
+    /// Nor were cells behind one that is wholly intact.
+    SkipHidden,
+    /// Front faces were drawn before back faces.
+    FrontFirst,
+    /// Back faces were drawn first instead, with no depth buffer to clear or test.
+    NoDepth,
+    /// Wholly intact cells were drawn with no discard.
+    IntactWithoutDiscard,
+    /// The mask lay in the base's alpha, so one texture was read.
+    PackedMask,
+}
