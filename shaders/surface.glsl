@@ -72,6 +72,10 @@ float band_rate(float n, Place at, Place dx, Place dy) {
 // This may come after the cut, so every read in it has explicit gradients.
 Surface shade_surface(Fragment fragment) {
     vec4 base = fragment.texel;
+    // A filter may round its weights to 8 bits, and so lend a transparent texel this much of its neighbour.
+    if (ALPHA == KEEP_ALPHA && base.a <= 1.0 / 256.0) {
+        base.a = 0.0;
+    }
     if (MODEL) {
         base = vec4(model_color(base.rgb * fragment.paint.rgb, fragment.dx, fragment.dy), base.a * fragment.paint.a);
     }

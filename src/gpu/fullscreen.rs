@@ -7,13 +7,13 @@ use std::sync::Arc;
 use ash::vk;
 
 use super::commands::{Commands, Pass};
-use super::pipeline::{OVER, Pipeline, PipelineLayout, REPLACE, Shader};
+use super::pipeline::{OVER, Pipeline, REPLACE, Shader};
 use super::rectangle::viewport;
-use super::texture_sets::TextureSet;
+use super::texture_sets::{TextureSet, TextureSets};
 use super::tracked::{COLOR_ATTACHMENT, Contents, TrackedImage};
 use crate::error::Result;
 use crate::shaders;
-use crate::vulkan::{self, Access, Device, PipelineDesc, SetLayout};
+use crate::vulkan::{self, Access, PipelineDesc};
 
 /// All that such a pipeline depends on.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -21,35 +21,35 @@ pub struct FullscreenDesc {
     pub fragment: Shader,
     /// Its one specialization constant, if it has one.
     pub constant: u32,
+    /// The size of its push constants: from 4 to 128 bytes.
+    pub push_bytes: u32,
     pub format: vk::Format,
     /// Whether it is laid over the target's pixels, and does not replace them.
     pub blends: bool,
 }
 
 impl FullscreenDesc {
-    pub fn new(fragment: &'static [u32], format: vk::Format) -> Self {
-        Self { fragment: Shader(fragment), constant: 0, format, blends: false }
+    pub fn new<Push>(fragment: &'static [u32], format: vk::Format) -> Self {
+        const { assert!(size_of::<Push>() > 0 && size_of::<Push>() <= 128 && size_of::<Push>().is_multiple_of(4)) };
+        Self { fragment: Shader(fragment), constant: 0, push_bytes: size_of::<Push>() as u32, format, blends: false }
     }
 }
 
-/// The pipelines built so far. Each may read one texture, and has 128 bytes of push constants.
+/// The pipelines built so far. Each may read one texture.
+#[derive(Default)]
 pub struct FullscreenPipelines {
-    layout: PipelineLayout,
     built: HashMap<FullscreenDesc, Arc<Pipeline>>,
 }
 
 impl FullscreenPipelines {
-    pub fn new(device: &Arc<Device>, texture: &SetLayout) -> Result<Self> {
-        let push = vk::PushConstantRange { stage_flags: vk::ShaderStageFlags::FRAGMENT, offset: 0, size: 128 };
-        // SAFETY: every device allows one texture, and 128 bytes of push constants.
-        let layout = unsafe { vulkan::pipeline_layout(device, &[texture], &[push]) }?;
-        Ok(Self { layout: Arc::new(layout), built: HashMap::new() })
-    }
-
     /// # Safety
     /// The shader has no inputs, one output and at most one texture. The format can be drawn into.
-    pub unsafe fn get(&mut self, key: FullscreenDesc) -> Result<Arc<Pipeline>> {
+    pub unsafe fn get(&mut self, sets: &TextureSets, key: FullscreenDesc) -> Result<Arc<Pipeline>> {
         if !self.built.contains_key(&key) {
+            let push =
+                vk::PushConstantRange::default().stage_flags(vk::ShaderStageFlags::FRAGMENT).size(key.push_bytes);
+            // SAFETY: every device allows one texture, and 128 bytes of push constants.
+            let layout = Arc::new(unsafe { vulkan::pipeline_layout(&sets.device, &[&sets.layout], &[push]) }?);
             let formats = [key.format];
             let desc = PipelineDesc {
                 vertex: shaders::FULLSCREEN_VERT,
@@ -62,7 +62,7 @@ impl FullscreenPipelines {
                 ..Default::default()
             };
             // SAFETY: the caller's promise.
-            self.built.insert(key, unsafe { Pipeline::graphics(desc, &key.constant, &self.layout, "fullscreen") }?);
+            self.built.insert(key, unsafe { Pipeline::graphics(desc, &key.constant, &layout, "fullscreen") }?);
         }
         Ok(self.built[&key].clone())
     }

@@ -27,7 +27,7 @@ pub struct TextureSet {
 pub struct TextureSets {
     pub layout: SetLayout,
     samplers: HashMap<Sampling, Arc<Owned<vk::Sampler>>>,
-    device: Arc<Device>,
+    pub(super) device: Arc<Device>,
 }
 
 impl TextureSets {
@@ -57,6 +57,7 @@ impl TextureSets {
     }
 }
 
+/// An image that is to be read without mips must have none. Clamping the level here instead is slow on Arm's GPUs.
 fn sampler_info(sampling: Sampling) -> vk::SamplerCreateInfo<'static> {
     let filter = |smoothly| if smoothly { vk::Filter::LINEAR } else { vk::Filter::NEAREST };
     let [u, v] = sampling.wrap.map(|wrap| match wrap {
@@ -64,16 +65,9 @@ fn sampler_info(sampling: Sampling) -> vk::SamplerCreateInfo<'static> {
         Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
         Wrap::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
     });
-    let info = vulkan::trilinear(u)
+    vulkan::trilinear(u)
         .address_mode_v(v)
         .mag_filter(filter(sampling.magnify_smoothly))
-        .min_filter(filter(sampling.minify_smoothly));
-    // Vulkan has no "off" for mips. The specification's recipe for it is a maximum of 0.25, which
-    // still tells the two filters apart; where they are the same, 0 lets a driver skip more.
-    let same_filters = sampling.magnify_smoothly == sampling.minify_smoothly;
-    if sampling.mips {
-        info
-    } else {
-        info.mipmap_mode(vk::SamplerMipmapMode::NEAREST).max_lod(if same_filters { 0.0 } else { 0.25 })
-    }
+        .min_filter(filter(sampling.minify_smoothly))
+        .mipmap_mode(if sampling.mips { vk::SamplerMipmapMode::LINEAR } else { vk::SamplerMipmapMode::NEAREST })
 }

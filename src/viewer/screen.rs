@@ -41,9 +41,9 @@ impl Screen {
     pub fn new(device: &Arc<Device>, surface: Surface, window: Arc<Window>) -> Result<Self> {
         let format = surface.format(device)?;
         let swapchain = Swapchain::new(device, surface, format)?;
-        let mut pipelines = FullscreenPipelines::new(device, &TextureSets::new(device)?.layout)?;
+        let desc = FullscreenDesc::new::<i32>(shaders::PRESENT_FRAG, swapchain.view_format());
         // SAFETY: the shader reads one texture and writes one colour, in the swapchain's format.
-        let pipeline = unsafe { pipelines.get(FullscreenDesc::new(shaders::PRESENT_FRAG, swapchain.view_format())) }?;
+        let pipeline = unsafe { FullscreenPipelines::default().get(&TextureSets::new(device)?, desc) }?;
         let frames = (0..FRAMES_IN_FLIGHT).map(|_| Ok((Frame::new(device, "window")?, None))).collect::<Result<_>>()?;
         let painter = Painter::new(device, swapchain.view_format())?;
         Ok(Self { painter, frames, next: 0, pipeline, swapchain, window, device: device.clone() })

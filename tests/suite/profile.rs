@@ -4,7 +4,7 @@ use image::{GrayImage, RgbaImage};
 use serde_json::{Value, json};
 use vk_dissolve::Technique;
 
-use crate::support::{Finished, Folder, Running, repository, shots, with_renderer};
+use crate::support::{Finished, Folder, Running, announce, has_cells, is_lavapipe, repository, shots, with_renderer};
 
 /// Runs a small profile under validation.
 fn profile(folder: &Folder, line: &str) -> Finished {
@@ -56,6 +56,10 @@ fn lists_give_every_combination_with_the_promised_fields_and_samples() {
     let lists = "--technique blend,blend --progress 0,0.5 --layers 1,3 --msaa 1,4 --shading 2 --samples 7";
     let rows = results(&Folder::default(), lists);
     assert_eq!(rows.len(), 16);
+    let can_count = with_renderer(|renderer| renderer.adapter().features.pipeline_statistics_query != 0);
+    if !can_count {
+        announce("this device has no pipeline statistics: fragment invocations must be null");
+    }
     for (progress, layers, msaa) in [0.0, 0.5].into_iter().flat_map(|p| [(p, 1, 1), (p, 1, 4), (p, 3, 1), (p, 3, 4)]) {
         let is_it = |row: &&Value| row["progress"] == progress && row["layers"] == layers && row["msaa"] == msaa;
         assert_eq!(rows.iter().filter(is_it).count(), 2);
@@ -66,7 +70,9 @@ fn lists_give_every_combination_with_the_promised_fields_and_samples() {
         assert_eq!(row["gpu_ms"], json!({ "median": rounds[3], "low": rounds[0], "high": rounds[6] }));
         let labels = ["samples", "shading", "order", "order_used"].map(|field| &row[field]);
         assert_eq!(json!(labels), json!([7, 2, "near-first", "far-first"]));
-        assert!(["empty_ms", "frame_ms", "fragment_invocations"].iter().all(|field| number(&row[field]) > 0.0));
+        assert!(["empty_ms", "frame_ms"].iter().all(|field| number(&row[field]) > 0.0));
+        let invocations = &row["fragment_invocations"];
+        assert!(if can_count { number(invocations) > 0.0 } else { invocations.is_null() }, "{row}");
         // A line through a cube meets two faces, and each further copy is smaller.
         let overdraw = if row["layers"] == 1 { 1.99..2.01 } else { 4.0..6.0 };
         assert!(overdraw.contains(&number(&row["overdraw"])), "{row}");
@@ -74,11 +80,12 @@ fn lists_give_every_combination_with_the_promised_fields_and_samples() {
 }
 
 #[test]
-fn under_msaa_on_a_cpu_each_area_that_is_drawn_has_its_own_empty_pass() {
+fn under_msaa_on_lavapipe_each_area_that_is_drawn_has_its_own_empty_pass() {
+    let Some(trims) = with_renderer(|renderer| has_cells(renderer).then(|| is_lavapipe(renderer))) else { return };
     let run = saved_run(&Folder::default(), "--msaa 4 --technique cells --progress 0.2,1 --samples 3");
     // Two series of times do not agree to the nanosecond.
     let are_apart = run["results"][0]["empty_ms"] != run["results"][1]["empty_ms"];
-    assert_eq!(are_apart, run["device"]["type"] == "cpu");
+    assert_eq!(are_apart, trims);
 }
 
 #[test]
@@ -90,8 +97,9 @@ fn short_frames_are_repeated_within_a_sample_except_on_a_cpu() {
 #[test]
 fn a_frame_drawn_again_in_one_submission_has_no_hazards() {
     with_renderer(|renderer| {
+        let second = if has_cells(renderer) { Technique::Cells } else { Technique::Discard };
         for mut shot in shots(8) {
-            for technique in [Technique::Prepass, Technique::Cells] {
+            for technique in [Technique::Prepass, second] {
                 shot.technique = technique;
                 let timing = renderer.time(&shot, 3).unwrap();
                 assert!(timing.gpu_ms.is_some_and(|each| 3.0 * each <= timing.wall_ms), "{timing:?}");

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::support::{Running, assert_matches, reference, validated};
+use crate::support::{Running, assert_matches, has_cells, reference, validated, with_renderer};
 
 /// Renders every case whose frame's name starts with `prefix`, through the command line.
 fn check(prefix: &str, technique: &str) {
@@ -41,7 +41,9 @@ fn prepass_matches_every_reference_frame() {
 
 #[test]
 fn cells_matches_every_reference_frame() {
-    check("", "cells");
+    if with_renderer(has_cells) {
+        check("", "cells");
+    }
 }
 
 #[test]

@@ -39,7 +39,8 @@ fn a_missing_library_is_named_and_not_taken_for_a_missing_display() {
 
 #[test]
 fn with_no_panel_the_window_is_exactly_what_render_draws() {
-    let (screen, folder) = (Screen::start(), Folder::new());
+    let screen = Screen::start();
+    let folder = Folder::on(&screen);
     std::fs::copy(repository("assets/shield.png"), folder.path("shield.png")).unwrap();
     std::fs::copy(repository("assets/knot.obj"), folder.path("knot.obj")).unwrap();
     for (options, window_defaults) in [
@@ -58,7 +59,8 @@ fn with_no_panel_the_window_is_exactly_what_render_draws() {
 
 #[test]
 fn the_cube_dissolves_in_a_loop_and_the_title_says_what_it_costs() {
-    let (screen, folder) = (Screen::start(), Folder::new());
+    let screen = Screen::start();
+    let folder = Folder::on(&screen);
     let whole = lit(&folder.render("--size 160x120 --progress 0"));
     let viewer = Viewer::open(&screen, &mut folder.dissolve("--size 160x120 --no-panel"));
     let shown = || lit(&viewer.window.screenshot());
@@ -75,7 +77,8 @@ fn the_cube_dissolves_in_a_loop_and_the_title_says_what_it_costs() {
 
 #[test]
 fn auto_replays_while_the_animation_plays_on_a_cpu_and_a_pause_shows_the_still() {
-    let (screen, folder) = (Screen::start(), Folder::new());
+    let screen = Screen::start();
+    let folder = Folder::on(&screen);
     std::fs::copy(repository("assets/knot.obj"), folder.path("knot.obj")).unwrap();
     let viewer = Viewer::open(&screen, &mut folder.dissolve("knot.obj --size 160x120 --no-panel --technique auto"));
     let drawn_with = |name| viewer.window.title().contains(&format!(" with {name} on "));
@@ -90,7 +93,8 @@ fn auto_replays_while_the_animation_plays_on_a_cpu_and_a_pause_shows_the_still()
 
 #[test]
 fn once_stops_with_nothing_left() {
-    let (screen, folder) = (Screen::start(), Folder::new());
+    let screen = Screen::start();
+    let folder = Folder::on(&screen);
     let viewer = Viewer::open(&screen, &mut folder.dissolve("--size 160x120 --no-panel --once --duration 0.3"));
     viewer.wait_until_idle();
     assert_eq!(lit(&viewer.window.screenshot()), 0);
@@ -99,7 +103,8 @@ fn once_stops_with_nothing_left() {
 
 #[test]
 fn keys_change_the_look_scrub_hide_the_panel_and_save_screenshots() {
-    let (screen, folder) = (Screen::start(), Folder::new());
+    let screen = Screen::start();
+    let folder = Folder::on(&screen);
     let viewer = Viewer::open(&screen, &mut folder.dissolve("--size 200x150 --progress 0.4"));
     assert_eq!(viewer.window.screenshot().dimensions(), (200 + PANEL, 150));
     viewer
@@ -118,7 +123,8 @@ fn keys_change_the_look_scrub_hide_the_panel_and_save_screenshots() {
 
 #[test]
 fn the_copied_command_renders_the_same_pixels_from_any_folder() {
-    let (screen, folder, elsewhere) = (Screen::start(), Folder::new(), Folder::new());
+    let screen = Screen::start();
+    let (folder, elsewhere) = (Folder::on(&screen), Folder::new());
     let awkward = "it's a \"$HOME\" `mask`; é.png";
     std::fs::copy(repository("assets/noise.png"), folder.path(awkward)).unwrap();
     let viewer =
@@ -150,14 +156,15 @@ fn the_copied_command_renders_the_same_pixels_from_any_folder() {
     assert!(line.starts_with("dissolve render ") && line.contains("--look rim") && line.contains("--eye"), "{line}");
     let mut shell = Command::new("sh");
     shell.args(["-c", &format!("dissolve() {{ \"$0\" \"$@\" --validate; }}; {line}"), PROGRAM]);
-    Running::start(shell.current_dir(elsewhere.path(""))).finish().assert_validated();
+    screen.spawn(shell.current_dir(elsewhere.path(""))).finish().assert_validated();
     assert!(elsewhere.picture("dissolve.png") == *seen.last().unwrap(), "{line}");
     viewer.quit();
 }
 
 #[test]
 fn export_writes_the_whole_animation_and_replaces_nothing() {
-    let (screen, folder) = (Screen::start(), Folder::new());
+    let screen = Screen::start();
+    let folder = Folder::on(&screen);
     std::fs::write(folder.path("dissolve.gif"), "mine").unwrap();
     let options = "--size 100x540 --duration 0.2 --look rim";
     let viewer = Viewer::open(&screen, &mut folder.dissolve(&format!("{options} --progress 0.5")));
@@ -175,7 +182,8 @@ fn export_writes_the_whole_animation_and_replaces_nothing() {
 
 #[test]
 fn a_see_through_background_is_shown_over_a_chequerboard() {
-    let (screen, folder) = (Screen::start(), Folder::new());
+    let screen = Screen::start();
+    let folder = Folder::on(&screen);
     let viewer =
         Viewer::open(&screen, &mut folder.dissolve("--size 64x48 --no-panel --progress 1 --background transparent"));
     let grey = |x: u32, y: u32| if (x / 16 + y / 16).is_multiple_of(2) { 41 } else { 56 };
@@ -186,7 +194,8 @@ fn a_see_through_background_is_shown_over_a_chequerboard() {
 
 #[test]
 fn the_picture_is_right_after_a_storm_of_resizes() {
-    let (screen, folder) = (Screen::start(), Folder::new());
+    let screen = Screen::start();
+    let folder = Folder::on(&screen);
     let options = "--scene sprite --pad 20 --progress 0.4 --background navy";
     let viewer = Viewer::open(&screen, &mut folder.dissolve(&format!("{options} --size 200x200")));
     let mut random = fastrand::Rng::with_seed(7);
@@ -201,7 +210,8 @@ fn the_picture_is_right_after_a_storm_of_resizes() {
 
 #[test]
 fn a_paused_window_uses_no_processor_time() {
-    let (screen, folder) = (Screen::start(), Folder::new());
+    let screen = Screen::start();
+    let folder = Folder::on(&screen);
     let viewer = Viewer::open(&screen, &mut folder.dissolve("--size 200x540"));
     assert!(!viewer.rests_for(Duration::from_secs(1)), "it should be playing");
     viewer.window.press("space");
@@ -215,7 +225,8 @@ fn a_paused_window_uses_no_processor_time() {
 
 #[test]
 fn a_minimised_window_rests_and_plays_on_once_restored() {
-    let (screen, folder) = (Screen::with_window_manager(), Folder::new());
+    let screen = Screen::with_window_manager();
+    let folder = Folder::on(&screen);
     let viewer = Viewer::open(&screen, &mut folder.dissolve("--size 200x200"));
     viewer.window.xdotool("windowminimize", &[]);
     wait_until("a second of rest", || viewer.rests_for(Duration::from_secs(1)));
@@ -229,7 +240,8 @@ fn a_minimised_window_rests_and_plays_on_once_restored() {
 
 #[test]
 fn the_panel_doubles_on_a_dense_display_and_the_picture_keeps_its_size() {
-    let (screen, folder) = (Screen::start(), Folder::new());
+    let screen = Screen::start();
+    let folder = Folder::on(&screen);
     // Through `env`, since the screen sets this variable itself.
     let mut command = Command::new("env");
     command.args(["WINIT_X11_SCALE_FACTOR=2", PROGRAM, "--validate", "--size", "200x300", "--progress", "0.4"]);
@@ -250,7 +262,8 @@ fn on_wayland_it_draws_as_many_frames_as_asked_even_of_a_held_moment() {
 
 #[test]
 fn what_cannot_be_drawn_at_the_start_is_an_ordinary_error() {
-    let (screen, folder) = (Screen::start(), Folder::new());
+    let screen = Screen::start();
+    let folder = Folder::on(&screen);
     RgbaImage::from_pixel(8, 8, Rgba([9; 4])).save(folder.path("flat.png")).unwrap();
     std::fs::copy(repository("assets/knot.obj"), folder.path("knot.obj")).unwrap();
     for (options, status, named) in [

@@ -72,7 +72,8 @@ fn drop_file(viewer: &Viewer, file: &Path) {
 
 #[test]
 fn a_file_reloads_when_rewritten_or_renamed_over_and_a_broken_one_leaves_the_last_good_picture() {
-    let (screen, folder) = (Screen::start(), Folder::new());
+    let screen = Screen::start();
+    let folder = Folder::on(&screen);
     let (hero, expected) = (folder.path("hero.png"), || folder.render(&format!("hero.png {HELD}")));
     plain([200, 40, 200, 255]).save(&hero).unwrap();
     let viewer = Viewer::open(&screen, &mut folder.dissolve(&format!("hero.png {HELD}")));
@@ -92,7 +93,8 @@ fn a_file_reloads_when_rewritten_or_renamed_over_and_a_broken_one_leaves_the_las
 
 #[test]
 fn a_mask_that_the_renderer_refuses_leaves_the_last_good_picture() {
-    let (screen, folder) = (Screen::start(), Folder::new());
+    let screen = Screen::start();
+    let folder = Folder::on(&screen);
     let options = format!("--noise mask.png {HELD}");
     ramp().save(folder.path("mask.png")).unwrap();
     let (viewer, good) = (Viewer::open(&screen, &mut folder.dissolve(&options)), folder.render(&options));
@@ -105,7 +107,8 @@ fn a_mask_that_the_renderer_refuses_leaves_the_last_good_picture() {
 
 #[test]
 fn a_models_texture_reloads_from_its_own_folder() {
-    let (screen, folder) = (Screen::start(), Folder::new());
+    let screen = Screen::start();
+    let folder = Folder::on(&screen);
     let triangle = "mtllib a.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 0 1\nf 1/1 2/2 3/3\n";
     std::fs::create_dir(folder.path("maps")).unwrap();
     std::fs::write(folder.path("a.obj"), triangle).unwrap();
@@ -122,7 +125,8 @@ fn a_models_texture_reloads_from_its_own_folder() {
 
 #[test]
 fn dropped_and_typed_files_open_as_the_panel_says() {
-    let (screen, folder) = (Screen::start(), Folder::new());
+    let screen = Screen::start();
+    let folder = Folder::on(&screen);
     plain([40, 200, 40, 255]).save(folder.path("a sprite.png")).unwrap();
     std::fs::copy(folder.path("a sprite.png"), folder.path("sprite.png")).unwrap();
     std::fs::copy(repository("assets/knot.obj"), folder.path("knot.obj")).unwrap();

@@ -13,12 +13,16 @@ pub const PROGRAM: &str = env!("CARGO_BIN_EXE_dissolve");
 /// The panel's width in pixels, at a scale of 1.
 pub const PANEL: u32 = 320;
 
-/// A working folder.
-pub struct Folder(TempDir);
+/// A working folder, whose commands draw on the same device as a screen's windows.
+pub struct Folder<'a>(TempDir, Option<&'a Screen>);
 
-impl Folder {
+impl<'a> Folder<'a> {
     pub fn new() -> Self {
-        Self(TempDir::new().unwrap())
+        Self(TempDir::new().unwrap(), None)
+    }
+
+    pub fn on(screen: &'a Screen) -> Self {
+        Self(TempDir::new().unwrap(), Some(screen))
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -29,6 +33,7 @@ impl Folder {
     pub fn dissolve(&self, arguments: &str) -> Command {
         let mut command = Command::new(PROGRAM);
         command.args(arguments.split_whitespace()).arg("--validate").current_dir(self.0.path());
+        self.1.inspect(|screen| screen.lend_device(&mut command));
         command
     }
 

@@ -71,12 +71,13 @@ impl Bloom {
         let [hot, shown] = [glowing, lit].map(|bounds| reduced(bounds, reduction, small));
         let widened = Bounds { min: shown.min.with_y(hot.min.y), max: shown.max.with_y(hot.max.y) };
 
-        let scaling = |shader, format| FullscreenDesc { constant: reduction, ..FullscreenDesc::new(shader, format) };
+        let scaling =
+            |shader, format| FullscreenDesc { constant: reduction, ..FullscreenDesc::new::<Push>(shader, format) };
         let step =
             |label, pipeline, source, target, area| Step { label, pipeline, source, source_size: small, target, area };
         let reduce = scaling(BLOOM_FRAG_REDUCE, BLUR_FORMAT);
-        let across = FullscreenDesc::new(BLOOM_FRAG_ACROSS, BLUR_FORMAT);
-        let down = FullscreenDesc::new(BLOOM_FRAG_DOWN, format);
+        let across = FullscreenDesc::new::<Push>(BLOOM_FRAG_ACROSS, BLUR_FORMAT);
+        let down = FullscreenDesc::new::<Push>(BLOOM_FRAG_DOWN, format);
         let apply = FullscreenDesc { blends: true, ..scaling(BLOOM_FRAG_APPLY, format) };
         let steps = [
             Step { source_size: size, ..step(c"bloom: reduce", reduce, &heat.resolved, &images.reduced, hot) },
@@ -103,7 +104,7 @@ impl Step<'_> {
         let push = Push { texel: self.source_size.as_vec2().recip(), ..push };
         let draw = FullscreenDraw {
             // SAFETY: every variant of bloom.frag reads one texture and writes one colour, to a target that exists.
-            pipeline: unsafe { resources.fullscreen.get(self.pipeline) }?,
+            pipeline: unsafe { resources.fullscreen.get(&resources.texture_sets, self.pipeline) }?,
             source: Some(self.source.clone()),
             push: bytemuck::bytes_of(&push).to_vec(),
             area: rectangle(self.area),

@@ -88,6 +88,10 @@ impl CellCuller {
                 any_intact |= alike[0].intact;
             }
         }
+        if let Some(intact) = &intact_draw {
+            // What has no discard goes first: it writes depth early, and hides the most. This also binds each pipeline once.
+            list.color.sort_by_key(|draw| !Arc::ptr_eq(&draw.pipeline, &intact.pipeline));
+        }
         let is_cube = shot.scene.shape == Shape::Cube;
         let shortcuts = [
             (Shortcut::SkipGone, true),

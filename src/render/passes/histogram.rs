@@ -31,9 +31,9 @@ pub fn pass(context: &mut Context, targets: &Targets, quantiles: &Quantiles) -> 
     let heights = shares.map(|share| (share / tallest * 255.0).ceil() as u8);
     let push =
         Push { corner: strip.min.as_vec2(), size: strip.size().as_vec2(), heights, threshold: context.threshold };
-    let desc = FullscreenDesc::new(shaders::HISTOGRAM_FRAG, targets.desc.format);
+    let desc = FullscreenDesc::new::<Push>(shaders::HISTOGRAM_FRAG, targets.desc.format);
     // SAFETY: the shader reads no texture and writes one colour, to a target that exists.
-    let pipeline = unsafe { context.resources.fullscreen.get(desc) }?;
+    let pipeline = unsafe { context.resources.fullscreen.get(&context.resources.texture_sets, desc) }?;
     let draw =
         FullscreenDraw { pipeline, source: None, push: bytemuck::bytes_of(&push).to_vec(), area: rectangle(strip) };
     let target = targets.picture.resolved.texture.image.clone();

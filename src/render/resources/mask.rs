@@ -11,6 +11,7 @@ use super::material::filtered;
 use crate::effect::Mapping;
 use crate::error::Result;
 use crate::field::{MaskDesc, MaskValues};
+use crate::gpu::cached::Cached;
 use crate::gpu::commands::Commands;
 use crate::gpu::texture_sets::{Texture, TextureSets};
 use crate::gpu::tracked::TrackedImage;
@@ -28,27 +29,26 @@ pub struct MaskTextures {
 
 pub struct GpuMask {
     pub values: MaskValues,
-    /// The mask and the placeholder, once a frame has needed them.
-    images: Option<[Arc<TrackedImage>; 2]>,
+    /// The mask and the placeholder, by whether the mask has mips.
+    images: Cached<bool, [Arc<TrackedImage>; 2]>,
 }
 
 impl GpuMask {
     pub fn new(values: MaskValues) -> Self {
-        Self { values, images: None }
+        Self { values, images: Cached::default() }
     }
 
     pub fn textures(&mut self, commands: &mut Commands, sets: &mut TextureSets, shot: &Shot) -> Result<MaskTextures> {
         let desc = &self.values.desc;
-        let [mask, placeholder] = match &self.images {
-            Some(images) => images.clone(),
-            None => self.images.insert([upload(commands, &self.values)?, upload_placeholder(commands, desc)?]).clone(),
-        };
         let filter = if shot.scene.shape == Shape::Model { Filter::Linear } else { shot.filter };
         // A mask repeats, mirrored, unless it is laid exactly over the subject.
         let is_on_faces = desc.mapping == Mapping::Uv && shot.scene.shape != Shape::Model;
         let fits = shot.mask.scale <= desc.scale && (desc.is_volume() || is_on_faces);
         let wrap = [if fits { Wrap::Clamp } else { Wrap::Mirror }; 2];
         let sampling = filtered(Sampling { wrap, ..Sampling::CLAMPED }, filter, desc.has_mips());
+        let upload_both =
+            |&mips: &bool| Ok([upload(commands, &self.values, mips)?, upload_placeholder(commands, desc)?]);
+        let [mask, placeholder] = self.images.get(sampling.mips, upload_both)?.clone();
         let (mask, placeholder) = (sets.texture(mask, sampling)?, sets.texture(placeholder, sampling)?);
         Ok(if desc.is_volume() {
             MaskTextures { image: placeholder, volume: mask }
@@ -58,7 +58,11 @@ impl GpuMask {
     }
 }
 
-fn upload(commands: &mut Commands, MaskValues { desc, texels, .. }: &MaskValues) -> Result<Arc<TrackedImage>> {
+fn upload(
+    commands: &mut Commands,
+    MaskValues { desc, texels, .. }: &MaskValues,
+    mips: bool,
+) -> Result<Arc<TrackedImage>> {
     let format = choose_format(desc, |format, features| commands.device.supports(format, features));
     let unit = |&value: &u16| f32::from(value) / 65535.0;
     let bytes: Cow<[u8]> = match format {
@@ -67,7 +71,7 @@ fn upload(commands: &mut Commands, MaskValues { desc, texels, .. }: &MaskValues)
         vk::Format::R32_SFLOAT => texels.iter().map(unit).flat_map(f32::to_ne_bytes).collect(),
         _ => texels.iter().map(unit).flat_map(|value| f16::from_f32(value).to_ne_bytes()).collect(),
     };
-    commands.upload_texture("mask", Texels { size: desc.size.into(), format, bytes: &bytes, mips: desc.has_mips() })
+    commands.upload_texture("mask", Texels { size: desc.size.into(), format, bytes: &bytes, mips })
 }
 
 /// Every device has half floats, but they keep only 11 bits, so they come last.

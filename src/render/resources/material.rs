@@ -46,8 +46,8 @@ impl Materials {
         // On an opaque background the classic looks filter what is stored, as WebGL does.
         let is_classic = shot.scene.shape != Shape::Model && shot.style.look != Look::Burn && !shot.is_see_through();
         let bled = material.alpha != Alpha::Ignore && !is_classic;
-        let desc = ImageDesc { index: material.image, bled, mips: shot.may_minify_base() };
-        let sampling = filtered(material.sampling, shot.filter, desc.mips);
+        let sampling = filtered(material.sampling, shot.filter, shot.may_minify_base());
+        let desc = ImageDesc { index: material.image, bled, mips: sampling.mips };
         if !self.images.contains_key(&desc) {
             self.images.insert(desc, upload(commands, &shot.scene, desc)?);
         }

@@ -69,7 +69,7 @@ impl Resources {
         Ok(Self {
             device: device.clone(),
             pipelines: Pipelines::new(device, &[&frame_layout, &texture_sets.layout])?,
-            fullscreen: FullscreenPipelines::new(device, &texture_sets.layout)?,
+            fullscreen: FullscreenPipelines::default(),
             frame_layout,
             texture_sets,
             mesh: Cached::default(),

@@ -33,14 +33,18 @@ impl Environment {
         self
     }
 
-    #[track_caller]
-    fn start(&self, command: &mut Command) -> Running {
+    fn apply(&self, command: &mut Command) {
         for (name, value) in &self.0 {
             match value {
                 Some(value) => command.env(name, value),
                 None => command.env_remove(name),
             };
         }
+    }
+
+    #[track_caller]
+    fn start(&self, command: &mut Command) -> Running {
+        self.apply(command);
         Running::start(command)
     }
 }
@@ -85,6 +89,11 @@ impl Screen {
     #[track_caller]
     pub fn spawn(&self, command: &mut Command) -> Running {
         self.environment.start(command)
+    }
+
+    /// Gives a program the device that windows on this screen get, so that their pictures can be compared.
+    pub fn lend_device(&self, command: &mut Command) {
+        self.environment.apply(command);
     }
 
     /// Runs xdotool on this screen, and returns what it printed.

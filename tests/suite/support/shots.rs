@@ -11,8 +11,8 @@ use vk_dissolve::{
 use super::{announce, validated, wanted_device};
 
 /// Runs `test` on a renderer under validation.
-pub fn with_renderer(test: impl FnOnce(&mut Renderer)) {
-    validated(|validation| test(&mut Renderer::with(wanted_device().as_deref(), Some(validation)).unwrap()));
+pub fn with_renderer<T>(test: impl FnOnce(&mut Renderer) -> T) -> T {
+    validated(|validation| test(&mut Renderer::with(wanted_device().as_deref(), Some(validation)).unwrap()))
 }
 
 /// Whether it is the driver for which `auto` takes cells and replays.
