@@ -72,8 +72,8 @@ def main() -> None:
     program = dissolve()
     stills = ["", "--glow 0", "--msaa 1", "--look whiteout", "--look rim", "256.png", "2590.png", "8192.png"]
     stills += ["256.png --noise 8192.png --noise-channel a", "100k-triangles.glb", "1m-triangles.glb"]
-    films = ["-o a.gif", "-o a.apng", "-o frames/%03d.png", "--sheet 8 -o a.png", "--duration 20 -o a.gif"]
-    films += ["--technique discard -o a.gif", "2590.png -o a.gif", "1m-triangles.glb -o a.gif"]
+    animations = ["-o a.gif", "-o a.apng", "-o frames/%03d.png", "--sheet 8 -o a.png", "--duration 20 -o a.gif"]
+    animations += ["--technique discard -o a.gif", "2590.png -o a.gif", "1m-triangles.glb -o a.gif"]
     windows = ["", "--no-panel", "--technique auto", "--glow 0", "--msaa 1", "--look whiteout", "--look rim"]
     windows += ["--size 1920x1080", "256.png", "8192.png", "100k-triangles.glb", "1m-triangles.glb --technique auto"]
     print("| `dissolve render` | seconds | peak MB |\n| --- | --- | --- |")
@@ -83,7 +83,7 @@ def main() -> None:
             make_inputs(Path(scratch))
             os._exit(0)
         os.wait()
-        for options in [f"{still} -o a.png".strip() for still in stills] + films:
+        for options in [f"{still} -o a.png".strip() for still in stills] + animations:
             seconds, megabytes = measure(program, f"render {options}", Path(scratch))
             print(f"| `{options}` | {seconds:.2f} | {megabytes:.0f} |", flush=True)
         print("\n| `dissolve` | one frame, s | each further frame, ms |\n| --- | --- | --- |")

@@ -1,5 +1,6 @@
 // The field: the mask laid on the subject, which gives each point of its surface the value n.
-// The picture and the survey behind --progress both read it here, so they cannot disagree.
+// The picture and the survey behind --progress both read it here. Where it can, surface.glsl makes
+// the same read with implicit gradients.
 
 layout(set = 0, binding = 1) uniform sampler2D mask_image;
 layout(set = 0, binding = 2) uniform sampler3D mask_volume;

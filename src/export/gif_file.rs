@@ -1,4 +1,4 @@
-//! GIF. An opaque film stores only what changed in each frame. A transparent one cannot, since a
+//! GIF. An opaque animation stores only what changed in each frame. A transparent one cannot, since a
 //! pixel can be cleared only by clearing its whole frame, so each frame is stored whole and then
 //! wiped.
 
@@ -8,7 +8,7 @@ use anyhow::Result;
 use gif::{DisposalMethod, Encoder, Frame, Repeat};
 use image::RgbaImage;
 
-use super::Film;
+use super::Playback;
 use super::palette::{CLEAR, Palette, is_solid};
 use crate::shot::Shot;
 
@@ -18,14 +18,14 @@ pub fn write(
     file: impl Write,
     frames: impl Iterator<Item = RgbaImage>,
     shot: &Shot,
-    film: &Film,
+    playback: &Playback,
     mut palette: Palette,
 ) -> Result<()> {
     let [width, height] = shot.size.map(|side| side as u16);
     let mut colors = palette.colors.clone();
     colors.resize(256, colors[0]);
     let mut encoder = Encoder::new(file, width, height, colors.as_flattened())?;
-    if film.looping {
+    if playback.looping {
         encoder.set_repeat(Repeat::Infinite)?;
     }
     let wiped = shot.is_see_through() && !is_solid(shot.background.0);
@@ -34,7 +34,7 @@ pub fn write(
     let mut changes = vec![CLEAR; shown.len()];
     let mut last: Option<RgbaImage> = None;
 
-    for (number, (image, delay)) in frames.zip(delays(film.seconds, film.moments.len())).enumerate() {
+    for (number, (image, delay)) in frames.zip(delays(playback.seconds, playback.moments.len())).enumerate() {
         let canvas = shown.chunks_mut(width).zip(changes.chunks_mut(width));
         for (y, (shown, changes)) in (0..image.height()).zip(canvas) {
             changes.fill(CLEAR);

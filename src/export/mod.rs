@@ -28,7 +28,7 @@ use crate::shot::Shot;
 const FEWEST_TO_REPLAY: usize = 6;
 
 /// The moments to draw, and how they play.
-struct Film {
+struct Playback {
     moments: Vec<Moment>,
     seconds: f64,
     looping: bool,
@@ -45,7 +45,7 @@ enum Format {
 /// An export that has been checked, with its output reserved, and not yet drawn.
 pub struct Export {
     shot: Shot,
-    film: Film,
+    playback: Playback,
     format: Format,
     /// What the user should be told about it.
     pub notes: Vec<String>,
@@ -67,12 +67,12 @@ impl Export {
         let sequence = Sequence::parse(path);
         let asks_for_motion = settings.motion != Motion::default() || sheet.is_some();
         let still = extension == "png" && sequence.is_none() && !asks_for_motion;
-        let mut film = Film::new(settings, still, asks_for_motion)?;
+        let mut playback = Playback::new(settings, still, asks_for_motion)?;
         let mut notes = Vec::new();
         let format = match (extension.as_str(), sheet, sequence) {
-            ("png", None, Some(sequence)) => Format::Sequence(sequence.reserve(film.moments.len(), inputs)?),
+            ("png", None, Some(sequence)) => Format::Sequence(sequence.reserve(playback.moments.len(), inputs)?),
             ("png", Some(columns), None) => {
-                let [width, height] = png_file::sheet_size(shot.size, film.moments.len(), columns);
+                let [width, height] = png_file::sheet_size(shot.size, playback.moments.len(), columns);
                 crate::scene::check_size(width, height).map_err(|reason| {
                     Usage(format!(
                         "the sheet would be {reason}. Use fewer --frames, a smaller --size or other --sheet columns"
@@ -84,7 +84,7 @@ impl Export {
             ("png", ..) if still => Format::Still(Output::named(path, inputs)?),
             ("png" | "apng", _, None) => Format::Apng(Output::named(path, inputs)?),
             ("gif", _, None) => {
-                notes.extend(film.fit_gif()?);
+                notes.extend(playback.fit_gif()?);
                 Format::Gif(Output::named(path, inputs)?)
             }
             _ => {
@@ -92,14 +92,14 @@ impl Export {
                 return Err(Usage(format!("cannot tell what to write to {path}. Name a .png, .gif or .apng, or a sequence like frames/%03d.png")).into());
             }
         };
-        Ok(Self { shot, film, format, notes })
+        Ok(Self { shot, playback, format, notes })
     }
 
     /// A GIF in the working folder, under a name that nothing has yet.
     pub fn to_spare_gif(shot: Shot, settings: &Settings) -> Result<Self> {
-        let mut film = Film::new(settings, false, false)?;
-        let notes = film.fit_gif()?.into_iter().collect();
-        Ok(Self { shot, film, format: Format::Gif(Output::spare(Path::new("dissolve.gif"))?), notes })
+        let mut playback = Playback::new(settings, false, false)?;
+        let notes = playback.fit_gif()?.into_iter().collect();
+        Ok(Self { shot, playback, format: Format::Gif(Output::spare(Path::new("dissolve.gif"))?), notes })
     }
 
     pub fn shot(&self) -> &Shot {
@@ -107,28 +107,28 @@ impl Export {
     }
 
     pub fn frames(&self) -> usize {
-        self.film.moments.len()
+        self.playback.moments.len()
     }
 
     /// Draws and writes it, calling `advance` after each frame.
     pub fn run(self, renderer: &mut Renderer, advance: impl Fn()) -> Result<Written> {
-        let Self { mut shot, film, format, .. } = self;
-        let (count, [width, height]) = (film.moments.len(), shot.size);
+        let Self { mut shot, playback, format, .. } = self;
+        let (count, [width, height]) = (playback.moments.len(), shot.size);
         let mut contents =
             if count == 1 { format!("{width}×{height}") } else { format!("{count} frames of {width}×{height}") };
         shot.in_a_film = count >= FEWEST_TO_REPLAY;
         let mut palette = None;
         if matches!(format, Format::Gif(_)) {
             shot.one_bit_alpha = !is_a_haze(&shot.scene);
-            palette = Some(palette::Palette::of_film(renderer, &shot, &film.moments)?);
+            palette = Some(palette::Palette::of_animation(renderer, &shot, &playback.moments)?);
         }
 
         let mut reports = Vec::new();
-        let shots = film.moments.iter().map(|&moment| Shot { moment, ..shot.clone() });
+        let shots = playback.moments.iter().map(|&moment| Shot { moment, ..shot.clone() });
         // A short queue: encoding overlaps rendering, and memory does not grow with the frames.
         let (sender, frames) = mpsc::sync_channel::<RgbaImage>(2);
         let (drawn, encoded) = std::thread::scope(|scope| {
-            let encoder = scope.spawn(|| format.encode(frames.into_iter(), &shot, &film, palette));
+            let encoder = scope.spawn(|| format.encode(frames.into_iter(), &shot, &playback, palette));
             let drawn = renderer.render_each(shots, |Rendered { image, report }| {
                 reports.push(report);
                 advance();
@@ -180,7 +180,7 @@ impl Format {
         mut self,
         mut frames: impl Iterator<Item = RgbaImage> + Send,
         shot: &Shot,
-        film: &Film,
+        playback: &Playback,
         palette: Option<palette::Palette>,
     ) -> Result<Self> {
         match &mut self {
@@ -188,20 +188,20 @@ impl Format {
             Self::Still(output) => {
                 output.write(|file| write_png(file, &frames.next().context("no frame was drawn")?))?
             }
-            Self::Apng(output) => output.write(|file| png_file::write_apng(file, frames, shot.size, film))?,
+            Self::Apng(output) => output.write(|file| png_file::write_apng(file, frames, shot.size, playback))?,
             Self::Sheet { output, columns } => {
-                output.write(|file| png_file::write_sheet(file, frames, shot.size, film.moments.len(), *columns))?
+                output.write(|file| png_file::write_sheet(file, frames, shot.size, playback.moments.len(), *columns))?
             }
             Self::Gif(output) => output
-                .write(|file| gif_file::write(file, frames, shot, film, palette.context("no palette was made")?))?,
+                .write(|file| gif_file::write(file, frames, shot, playback, palette.context("no palette was made")?))?,
         }
         Ok(self)
     }
 }
 
-impl Film {
+impl Playback {
     fn new(settings: &Settings, still: bool, asks_for_motion: bool) -> Result<Self, Usage> {
-        let (animation, count) = settings.motion.film()?;
+        let (animation, count) = settings.motion.timing()?;
         let moments = match settings.workload.moment() {
             Some(_) if asks_for_motion => {
                 return Err(Usage(
@@ -215,7 +215,7 @@ impl Film {
         Ok(Self { moments, seconds: animation.seconds, looping: !settings.motion.once })
     }
 
-    /// Players slow down a GIF whose delays are under two hundredths, so a faster film loses frames
+    /// Players slow down a GIF whose delays are under two hundredths, so a faster animation loses frames
     /// and keeps its length.
     fn fit_gif(&mut self) -> Result<Option<String>, Usage> {
         if self.seconds / self.moments.len() as f64 > 655.0 {

@@ -1,4 +1,4 @@
-//! A GIF's colours. One palette serves the whole film, so that nothing flickers. It is made from a
+//! A GIF's colours. One palette serves the whole animation, so that nothing flickers. It is made from a
 //! first pass over some of the frames, so that none need be held.
 
 use anyhow::Result;
@@ -26,7 +26,7 @@ pub struct Palette {
 }
 
 impl Palette {
-    pub fn of_film(renderer: &mut Renderer, shot: &Shot, moments: &[Moment]) -> Result<Self> {
+    pub fn of_animation(renderer: &mut Renderer, shot: &Shot, moments: &[Moment]) -> Result<Self> {
         // Burn shows the same colours all through. The classic looks' change from frame to frame.
         let (pixels, most) = if shot.style.look == Look::Burn { (200_000, 15) } else { (30_000_000, 63) };
         let gaps = (pixels / (shot.size[0] as usize * shot.size[1] as usize)).clamp(3, most);

@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::Result;
 use image::{GenericImage, RgbaImage};
 
-use super::Film;
+use super::Playback;
 
 fn encoder<W: Write>(file: W, [width, height]: [u32; 2]) -> png::Encoder<'static, W> {
     let mut encoder = png::Encoder::new(file, width, height);
@@ -25,12 +25,12 @@ pub(super) fn write_apng(
     file: impl Write,
     frames: impl Iterator<Item = RgbaImage>,
     size: [u32; 2],
-    film: &Film,
+    playback: &Playback,
 ) -> Result<()> {
-    let count = film.moments.len() as u32;
+    let count = playback.moments.len() as u32;
     let mut encoder = encoder(file, size);
-    encoder.set_animated(count, if film.looping { 0 } else { 1 })?;
-    let (numerator, denominator) = fraction(film.seconds / f64::from(count));
+    encoder.set_animated(count, if playback.looping { 0 } else { 1 })?;
+    let (numerator, denominator) = fraction(playback.seconds / f64::from(count));
     encoder.set_frame_delay(numerator, denominator)?;
     let mut writer = encoder.write_header()?;
     for frame in frames {

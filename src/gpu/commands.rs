@@ -12,7 +12,8 @@ use ash::vk;
 use crate::error::Result;
 use crate::vulkan::{Device, Frame};
 
-/// One step of a frame. It owns a share of all that it uses, and names each image's use in a barrier.
+/// One step of a frame. It owns a share of all that it uses, but for its frame's own objects,
+/// and names each image's use in a barrier.
 pub trait Pass: Send + Sync {
     /// Its name in a debugger.
     fn label(&self) -> &'static CStr;

@@ -2,7 +2,7 @@
 //!
 //! `vulkan` leaves two things to its caller, and this module takes both over:
 //!
-//! - **Lifetimes.** Whatever the GPU uses is held in an `Arc`, and [`commands`] keep a clone until
+//! - **Lifetimes.** What frames share is held in an `Arc`, and [`commands`] keep a clone until
 //!   their fence has signalled. So anything can be replaced at any time, with no wait for the device.
 //! - **Barriers.** A [`tracked`] image remembers its last use, and a pass names only the next.
 

@@ -11,7 +11,7 @@ use super::tracked::TrackedImage;
 use crate::error::{Error, Result};
 use crate::vulkan::{Access, Buffer, Image};
 
-/// Past this, a frame's uploads are run at once, so that a large model is never in memory twice.
+/// Past this, a frame's uploads are run at once, so that a model's textures are not all staged together.
 const MOST_STAGED_BYTES: usize = 64 << 20;
 
 /// What to upload. A depth of 1 is an image, and more is a volume, which has no mips.

@@ -23,7 +23,7 @@ pub struct FrameBuilder {
     bloom: Bloom,
 }
 
-pub struct Frame {
+pub struct PassList {
     pub passes: Vec<Box<dyn Pass>>,
     /// Where they leave the picture, premultiplied.
     pub picture: Arc<TextureSet>,
@@ -41,14 +41,14 @@ impl FrameBuilder {
     }
 
     /// The passes, in the order in which they run. Barriers between them follow from the images that they use.
-    pub fn frame(
+    pub fn passes(
         &mut self,
         context: &mut Context,
         software: &Software,
         draws: DrawList,
         quantiles: Option<&Quantiles>,
         counters: Option<Arc<Counters>>,
-    ) -> Result<Frame> {
+    ) -> Result<PassList> {
         let plan = context.plan;
         let targets = context.resources.targets(plan.targets)?;
         let render_area = software.render_area(plan, draws.bounds);
@@ -65,6 +65,6 @@ impl FrameBuilder {
         }
 
         let empty_pass = EmptyPass { targets: plan.targets, render_area, glowing };
-        Ok(Frame { passes, picture: targets.picture.resolved.clone(), empty_pass })
+        Ok(PassList { passes, picture: targets.picture.resolved.clone(), empty_pass })
     }
 }

@@ -1,5 +1,7 @@
 //! Bringing a picture back from the GPU, with straight alpha.
 
+use std::sync::Arc;
+
 use ash::vk;
 use gpu_allocator::MemoryLocation;
 use half::f16;
@@ -13,7 +15,7 @@ use crate::gpu::cached::Cached;
 use crate::gpu::commands::Commands;
 use crate::gpu::rectangle::extent;
 use crate::gpu::tracked::{Contents, HOST_READ, TrackedImage};
-use crate::vulkan::{Access, Buffer};
+use crate::vulkan::{Access, Buffer, Device};
 
 /// One frame in flight's buffer, and the targets whose picture it holds.
 #[derive(Default)]
@@ -23,15 +25,23 @@ pub struct Readback {
 }
 
 impl Readback {
-    /// # Safety
-    /// `commands` is outside a render pass and keeps `picture`, which is that of `targets`. The last
-    /// copy into this buffer has finished, and the buffer outlives this one.
-    pub unsafe fn record(&mut self, commands: &Commands, picture: &TrackedImage, targets: TargetDesc) -> Result<()> {
-        let device = &commands.device;
+    /// Makes room for the picture of these targets. The last copy into the buffer must have finished.
+    pub fn reserve(&mut self, device: &Arc<Device>, targets: TargetDesc) -> Result<()> {
+        self.holds = None;
         let bytes = targets.size.as_usizevec2().element_product() * targets.pixel_bytes();
-        let buffer = self.buffer.get(bytes, |&bytes| {
+        self.buffer.get(bytes, |&bytes| {
             Buffer::new(device, "readback", bytes, vk::BufferUsageFlags::TRANSFER_DST, MemoryLocation::GpuToCpu)
         })?;
+        self.holds = Some(targets);
+        Ok(())
+    }
+
+    /// # Safety
+    /// `commands` is outside a render pass and keeps `picture`, for which room was last reserved.
+    /// Until the copy has finished, this is neither reserved again nor dropped.
+    pub unsafe fn record(&mut self, commands: &Commands, picture: &TrackedImage) {
+        let (buffer, targets) = self.buffer.last().zip(self.holds).expect("room was reserved");
+        let device = &commands.device;
         let layer = vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR).layer_count(1);
         let region = vk::BufferImageCopy::default().image_subresource(layer).image_extent(extent(targets.size).into());
         let (image, layout) = (*picture.image.handle, Access::TRANSFER_READ.layout);
@@ -41,8 +51,6 @@ impl Readback {
             device.raw().cmd_copy_image_to_buffer(commands.raw(), image, layout, *buffer.handle, &[region]);
             device.memory_barrier(commands.raw(), Access::TRANSFER_WRITE, HOST_READ);
         }
-        self.holds = Some(targets);
-        Ok(())
     }
 
     /// The picture that was last copied. That frame must have finished.

@@ -29,6 +29,8 @@ pub struct Renderer {
     proven: Proven,
     depth_format: vk::Format,
     memory_bytes: u64,
+    /// The bytes that the last plan needed.
+    last_needed: u64,
     device: Arc<Device>,
 }
 
@@ -53,6 +55,7 @@ impl Renderer {
             proven: Proven::default(),
             depth_format: device.depth_format(),
             memory_bytes: limits::device_memory(&device),
+            last_needed: 0,
             device,
         })
     }
@@ -169,8 +172,9 @@ impl Renderer {
     fn plan<'a>(&mut self, shot: &'a Shot) -> Result<Plan<'a>> {
         let plan = self.tuning.plan(shot, self.adapter(), self.depth_format)?;
         limits::check(&plan, self.adapter(), self.memory_bytes)?;
-        if limits::bytes_needed(&plan) > self.memory_bytes / 2 {
-            // There is no room for two such frames, so the earlier one must let go of its own first.
+        let needed = limits::bytes_needed(&plan);
+        if needed + std::mem::replace(&mut self.last_needed, needed) > self.memory_bytes {
+            // There may be no room for this frame and the last, so the earlier one must let go of its own first.
             self.slots.iter_mut().try_for_each(Slot::wait)?;
         }
         Ok(plan)
@@ -181,6 +185,9 @@ impl Renderer {
     }
 
     fn submit_plan(&mut self, plan: &Plan, job: Job) -> Result<Arc<TextureSet>> {
+        let caches = self.take_caches()?;
+        self.caches.insert(caches).check_mask(plan)?;
+        // They are put back only if the recording succeeds.
         let mut caches = self.take_caches()?;
         let picture = self.slots[self.next].submit(&mut caches, plan, job)?;
         self.caches = Some(caches);

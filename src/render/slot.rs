@@ -5,7 +5,7 @@ use std::sync::Arc;
 use image::RgbaImage;
 
 use super::draw_list::Context;
-use super::frame::{Frame, FrameBuilder};
+use super::frame::{FrameBuilder, PassList};
 use super::passes::survey::Survey;
 use super::plan::Plan;
 use super::readback::Readback;
@@ -13,7 +13,8 @@ use super::report::{EmptyPass, Rendered, Report};
 use super::resources::Resources;
 use super::resources::frame_set::FrameSet;
 use super::software::{Software, Tuning};
-use crate::error::Result;
+use crate::effect::Moment;
+use crate::error::{Error, Result};
 use crate::gpu::commands::Commands;
 use crate::gpu::counters::{Counter, Counters};
 use crate::gpu::texture_sets::TextureSet;
@@ -65,6 +66,15 @@ impl Caches {
         let survey = Survey::new(&resources)?;
         Ok(Self { resources, survey, builder: FrameBuilder::default(), software: Software::new(tuning, memory_bytes) })
     }
+
+    /// Refuses a progress that the mask cannot give. This records nothing.
+    pub fn check_mask(&mut self, Plan { shot, mask, .. }: &Plan) -> Result<()> {
+        let needs_spread = matches!(shot.moment, Moment::Progress(_)) && shot.mask.sweep.is_none();
+        if needs_spread && self.resources.mask_values(mask)?.flat {
+            return Err(Error::Invalid(mask.explain_flat()));
+        }
+        Ok(())
+    }
 }
 
 impl Slot {
@@ -83,7 +93,10 @@ impl Slot {
     pub fn submit(&mut self, caches: &mut Caches, plan: &Plan, job: Job) -> Result<Arc<TextureSet>> {
         self.commands.begin()?;
         self.submitted = None;
-        let (Frame { passes, picture, empty_pass }, report) = self.prepare(caches, plan, job)?;
+        let (PassList { passes, picture, empty_pass }, report) = self.prepare(caches, plan, job)?;
+        if job.read_back {
+            self.readback.reserve(&self.commands.device, empty_pass.targets)?;
+        }
         let commands = &mut self.commands;
         // SAFETY: `begin` waited for the last use of the timer and the readback buffer. The passes
         // are kept, and they hold the picture.
@@ -91,7 +104,7 @@ impl Slot {
             self.timer.time(commands.raw(), || (0..=job.repeats).for_each(|_| commands.record(&passes)));
             commands.keep(passes);
             if job.read_back {
-                self.readback.record(commands, &picture.texture.image, plan.targets)?;
+                self.readback.record(commands, &picture.texture.image);
             }
         }
         commands.submit()?;
@@ -100,20 +113,24 @@ impl Slot {
     }
 
     /// Records the uploads that the plan needs, finds its threshold, and makes its passes.
-    fn prepare(&mut self, caches: &mut Caches, plan: &Plan, job: Job) -> Result<(Frame, Report)> {
+    fn prepare(&mut self, caches: &mut Caches, plan: &Plan, job: Job) -> Result<(PassList, Report)> {
         let Caches { resources, survey, builder, software } = caches;
         let commands = &mut self.commands;
         let mask = resources.mask(commands, plan.shot, &plan.mask)?;
         // SAFETY: `begin` waited for the set's last use, and nothing has bound it since.
         let frame_set = unsafe { self.frame_set.update(&plan.uniforms(), mask) };
-        let (threshold, quantiles) = survey.threshold(commands, resources, frame_set, plan, job.survey)?;
+        let (threshold, quantiles) = survey.threshold(commands, frame_set, plan, job.survey)?;
 
         let mut context = Context { plan, threshold, frame_set, resources, commands };
-        let replay = software.replay(&mut context)?;
-        let replayed = replay.is_some();
-        let (replay_plan, replay_draws) = replay.unzip();
-        context.plan = replay_plan.as_ref().unwrap_or(plan);
-        let mut draws = replay_draws.map_or_else(|| builder.draws(&mut context, software), Ok)?;
+        let replayed_plan;
+        let (mut draws, replayed) = match software.replay(&mut context)? {
+            None => (builder.draws(&mut context, software)?, false),
+            Some((its_plan, draws)) => {
+                replayed_plan = its_plan;
+                context.plan = &replayed_plan;
+                (draws, true)
+            }
+        };
         let report = Report {
             technique: if replayed { Technique::Discard } else { plan.technique },
             replayed,
@@ -128,7 +145,7 @@ impl Slot {
             draws.color.clear();
         }
         let counters = job.count.then(|| self.counters.clone());
-        Ok((builder.frame(&mut context, software, draws, quantiles, counters)?, report))
+        Ok((builder.passes(&mut context, software, draws, quantiles, counters)?, report))
     }
 
     /// Waits for its frame, whose results stay to be read.

@@ -3,8 +3,10 @@
 //! No driver says how long a frame will take. So a heavy shot is approached in steps, and each step
 //! is timed before the next is risked.
 
+use std::sync::{Arc, Weak};
+
 use crate::error::{Error, Result};
-use crate::scene::Scene;
+use crate::scene::mesh::Mesh;
 use crate::shot::{Shot, Technique};
 
 /// Half of the two seconds after which an operating system resets a GPU.
@@ -15,11 +17,11 @@ const SURELY_SAFE: f64 = 4e8;
 
 /// The most work that is known to finish in good time, and on what.
 #[derive(Default)]
-pub struct Proven(Option<(Scene, f64)>);
+pub struct Proven(Option<(Weak<Mesh>, f64)>);
 
 impl Proven {
     pub fn covers(&self, shot: &Shot) -> bool {
-        let proven = self.0.as_ref().filter(|(scene, _)| *scene == shot.scene).map(|(_, most)| *most);
+        let proven = self.0.as_ref().filter(|(scene, _)| scene.as_ptr() == Arc::as_ptr(&shot.scene.mesh)).map(|(_, most)| *most);
         work(shot) <= proven.unwrap_or(SURELY_SAFE)
     }
 }
@@ -37,7 +39,7 @@ pub fn rehearse(shot: &Shot, device: &str, mut time_ms: impl FnMut(&Shot) -> Res
             )));
         }
     }
-    Ok(Proven(Some((shot.scene.clone(), work(shot)))))
+    Ok(Proven(Some((Arc::downgrade(&shot.scene.mesh), work(shot)))))
 }
 
 /// A rough measure of the most that a shot can cost, in plain fragments.
@@ -71,6 +73,7 @@ fn rehearsals(shot: &Shot) -> Vec<Shot> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::scene::Scene;
 
     #[test]
     fn a_heavy_shot_is_approached_in_small_steps_and_a_light_one_not_at_all() {

@@ -26,7 +26,7 @@ impl Motion {
 
     /// The animation in a file, and its number of frames. Any two of the length, the rate and the
     /// count fix the third. A count alone keeps the default length.
-    pub fn film(&self) -> Result<(Animation, u32), Usage> {
+    pub fn timing(&self) -> Result<(Animation, u32), Usage> {
         let mut animation = self.animation()?;
         let length_is_fixed = self.duration.is_some() || matches!(animation.script, Script::Steps(_));
         if let Some((frames, fps)) = self.frames.map(f64::from).zip(self.fps) {
@@ -54,21 +54,21 @@ impl Motion {
 mod tests {
     use super::*;
 
-    fn film(duration: Option<f64>, fps: Option<f64>, frames: Option<u32>) -> Option<(f64, u32)> {
+    fn timing(duration: Option<f64>, fps: Option<f64>, frames: Option<u32>) -> Option<(f64, u32)> {
         Motion { duration, fps, frames, ..Motion::default() }
-            .film()
+            .timing()
             .ok()
             .map(|(animation, frames)| (animation.seconds, frames))
     }
 
     #[test]
     fn any_two_of_duration_rate_and_count_fix_the_third() {
-        assert_eq!(film(None, None, None), Some((2.0, 50)));
-        assert_eq!(film(Some(3.0), Some(10.0), None), Some((3.0, 30)));
-        assert_eq!(film(None, Some(10.0), Some(5)), Some((0.5, 5)));
-        assert_eq!(film(Some(1.0), None, Some(8)), Some((1.0, 8)));
-        assert_eq!(film(Some(1.0), Some(8.0), Some(8)), Some((1.0, 8)));
-        assert_eq!(film(Some(1.0), Some(9.0), Some(8)), None);
-        assert_eq!(film(Some(1000.0), None, None), None);
+        assert_eq!(timing(None, None, None), Some((2.0, 50)));
+        assert_eq!(timing(Some(3.0), Some(10.0), None), Some((3.0, 30)));
+        assert_eq!(timing(None, Some(10.0), Some(5)), Some((0.5, 5)));
+        assert_eq!(timing(Some(1.0), None, Some(8)), Some((1.0, 8)));
+        assert_eq!(timing(Some(1.0), Some(8.0), Some(8)), Some((1.0, 8)));
+        assert_eq!(timing(Some(1.0), Some(9.0), Some(8)), None);
+        assert_eq!(timing(Some(1000.0), None, None), None);
     }
 }

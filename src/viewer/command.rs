@@ -48,8 +48,8 @@ impl Command {
     }
 
     /// The arguments, all but `-o`, that render the whole animation, and a name for the file.
-    pub fn film(&self, document: &Document, format: Format) -> Result<(Vec<OsString>, PathBuf)> {
-        let (_, frames) = document.settings.motion.film()?;
+    pub fn animation(&self, document: &Document, format: Format) -> Result<(Vec<OsString>, PathBuf)> {
+        let (_, frames) = document.settings.motion.timing()?;
         let mut arguments = self.arguments(document.spelled_out())?;
         arguments.extend(self.validate.then(|| "--validate".into()));
         if format == Format::Sheet {

@@ -42,7 +42,7 @@ impl Jobs {
 
     /// Runs `dissolve render` for the whole animation.
     pub fn export(&mut self, document: &Document, format: Format) -> Result<()> {
-        let (arguments, name) = self.command.film(document, format)?;
+        let (arguments, name) = self.command.animation(document, format)?;
         let (output, running) = (Output::spare(&name)?, self.exporting.clone());
         self.start(move || {
             let _running = running;

@@ -20,9 +20,9 @@ use crate::shot::Shot;
 /// after a change may include the driver's own warming up.
 const MEASURE_FOR: (Duration, u32) = (Duration::from_millis(400), 24);
 
-/// How long an animation plays with nothing else changing before it counts as a film, which `auto`
-/// may replay. Capturing it holds up one frame, so a short rest in a drag must not set that off.
-const FILM_AFTER: Duration = Duration::from_millis(300);
+/// How long an animation plays with nothing else changing before it counts as steady, and `auto`
+/// may replay it. Capturing it holds up one frame, so a short rest in a drag must not set that off.
+const STEADY_AFTER: Duration = Duration::from_millis(300);
 
 /// A picture that later submissions can sample.
 #[derive(Clone)]
@@ -85,7 +85,7 @@ impl Picture {
 
     fn show(&mut self, shot: &Shot, state: &mut State, running: bool) -> Result<Drawn> {
         let changed = self.accepted.as_ref().is_none_or(|(_, accepted)| accepted != shot);
-        let in_a_film = self.is_film(shot, state.clock.playing);
+        let in_a_film = self.is_steady(shot, state.clock.playing);
         if let Some(drawn) = self.drawn.clone().filter(|_| !changed && !running && !self.is_measuring()) {
             return Ok(drawn);
         }
@@ -109,12 +109,12 @@ impl Picture {
         Ok(self.keep(set, shot))
     }
 
-    fn is_film(&mut self, shot: &Shot, playing: bool) -> bool {
+    fn is_steady(&mut self, shot: &Shot, playing: bool) -> bool {
         let last = self.accepted.as_ref().map(|(_, last)| Shot { moment: shot.moment, ..last.clone() });
         let steady = playing && last.as_ref() == Some(shot);
         self.steady_since = steady.then(|| self.steady_since.unwrap_or_else(Instant::now));
         // No depth test spares a capture any work, so one of many layers would freeze the window.
-        shot.layers == 1 && self.steady_since.is_some_and(|since| since.elapsed() > FILM_AFTER)
+        shot.layers == 1 && self.steady_since.is_some_and(|since| since.elapsed() > STEADY_AFTER)
     }
 
     fn keep(&mut self, set: Arc<TextureSet>, shot: &Shot) -> Drawn {

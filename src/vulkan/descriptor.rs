@@ -13,7 +13,7 @@ use crate::error::Result;
 
 /// A `VkDescriptorSetLayout`, with one descriptor at each binding from 0.
 pub struct SetLayout {
-    pub(super) handle: Owned<vk::DescriptorSetLayout>,
+    pub(super) handle: Arc<Owned<vk::DescriptorSetLayout>>,
     types: Vec<vk::DescriptorType>,
 }
 
@@ -33,7 +33,7 @@ impl SetLayout {
         let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
         // SAFETY: the caller's promise; the bindings are distinct, and the handle is new.
         let handle = unsafe { Owned::new(device, name, device.raw.create_descriptor_set_layout(&info, None)?) };
-        Ok(Self { handle, types: types.to_vec() })
+        Ok(Self { handle: Arc::new(handle), types: types.to_vec() })
     }
 }
 
@@ -41,6 +41,8 @@ impl SetLayout {
 pub struct DescriptorSet {
     handle: vk::DescriptorSet,
     pool: Owned<vk::DescriptorPool>,
+    /// A set may be written only while its layout lives.
+    _layout: Arc<Owned<vk::DescriptorSetLayout>>,
 }
 
 impl DescriptorSet {
@@ -52,11 +54,11 @@ impl DescriptorSet {
         // SAFETY: the pool is new, and has room for one set of this layout.
         unsafe {
             let pool = Owned::new(device, name, device.raw.create_descriptor_pool(&info, None)?);
-            let layouts = [*layout.handle];
+            let layouts = [**layout.handle];
             let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(*pool).set_layouts(&layouts);
             let handle = device.raw.allocate_descriptor_sets(&info)?[0];
             device.name(handle, name);
-            Ok(Self { handle, pool })
+            Ok(Self { handle, pool, _layout: layout.handle.clone() })
         }
     }
 

@@ -42,10 +42,14 @@ impl Frame {
 
     /// Blocks until this frame's last submission, if there is one, has finished.
     pub fn wait(&mut self) -> Result<()> {
-        if self.in_flight {
+        while self.in_flight {
             // SAFETY: the fence was submitted, so it will signal or the device will be lost.
-            unsafe { self.pool.device().raw.wait_for_fences(&[*self.finished], true, u64::MAX) }?;
-            self.in_flight = false;
+            match unsafe { self.pool.device().raw.wait_for_fences(&[*self.finished], true, u64::MAX) } {
+                Ok(()) => self.in_flight = false,
+                // The GPU may still be running, and callers free what it uses as soon as we return.
+                Err(vk::Result::ERROR_OUT_OF_HOST_MEMORY | vk::Result::ERROR_OUT_OF_DEVICE_MEMORY) => {}
+                Err(lost) => return Err(lost.into()),
+            }
         }
         Ok(())
     }

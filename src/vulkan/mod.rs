@@ -6,7 +6,7 @@
 //! whoever submits keeps what it recorded until the GPU has finished.
 //!
 //! A call that breaks a rule of Vulkan is undefined behaviour. So a function here is safe only if
-//! it checks its arguments or cannot be given wrong ones, and no field that it trusts is public.
+//! it checks its arguments or cannot be given wrong ones, and it trusts no public field.
 
 mod adapter;
 mod barrier;

@@ -18,7 +18,7 @@ pub unsafe fn pipeline_layout(
     sets: &[&SetLayout],
     push_constants: &[vk::PushConstantRange],
 ) -> Result<Owned<vk::PipelineLayout>> {
-    let sets: Vec<_> = sets.iter().map(|set| *set.handle).collect();
+    let sets: Vec<_> = sets.iter().map(|set| **set.handle).collect();
     let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets).push_constant_ranges(push_constants);
     // SAFETY: the caller's promise; the handle is new.
     Ok(unsafe { Owned::new(device, "pipeline layout", device.raw.create_pipeline_layout(&info, None)?) })

@@ -93,7 +93,7 @@ impl Swapchain {
     /// Gives an image back, to be shown once its `drawn` semaphore has signalled.
     ///
     /// # Safety
-    /// The image is the one last acquired, and work has been submitted that leaves it in
+    /// The image is as last acquired, and work has been submitted that leaves it in
     /// `PRESENT_SRC_KHR` and signals `drawn`.
     pub unsafe fn present(&mut self, image: Acquired) -> Result<()> {
         let (wait, swapchains, indices) = ([image.drawn], [self.handle], [image.index]);

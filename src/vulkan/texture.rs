@@ -48,8 +48,8 @@ impl Image {
     /// Records the copy to level 0 and a blit to each further level, and leaves all ready to be sampled.
     ///
     /// # Safety
-    /// `commands` is recording, outside a pass, and `staging` covers level 0. The image is new, has
-    /// both transfer usages and `SAMPLED`, and if it has mip levels is 2D and [`MIPPED`](Self::MIPPED).
+    /// `commands` is recording, outside a pass, and `staging` covers level 0. The image is as it was
+    /// made, with both transfer usages and `SAMPLED`, and if it has mip levels is 2D and [`MIPPED`](Self::MIPPED).
     pub unsafe fn fill(&self, commands: vk::CommandBuffer, staging: &Buffer) {
         let (device, image) = (self.handle.device(), *self.handle);
         let Self { extent, levels, .. } = *self;

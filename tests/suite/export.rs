@@ -52,16 +52,16 @@ fn a_png_with_no_moment_is_a_still_half_way_and_the_gpu_time_is_printed() {
 #[test]
 fn an_apng_a_sequence_and_a_sheet_hold_the_same_frames_as_stills() {
     let folder = folder();
-    folder.render("hero.png --frames 5 -o film.png");
+    folder.render("hero.png --frames 5 -o animated.png");
     folder.render("hero.png --frames 5 -o new/frames/f%03d.png");
     let printed = folder.render("hero.png --frames 5 --sheet 3 -o sheet.png").stdout;
     assert!(printed.contains("5 cells of 48×32, in a grid of 3×2"), "{printed}");
 
-    let (film, sheet) = (play(&folder, "film.png"), folder.image("sheet.png"));
-    assert_eq!((milliseconds(&film), sheet.dimensions()), (vec![400; 5], (144, 64)));
+    let (animated, sheet) = (play(&folder, "animated.png"), folder.image("sheet.png"));
+    assert_eq!((milliseconds(&animated), sheet.dimensions()), (vec![400; 5], (144, 64)));
     assert_eq!(folder.names().iter().filter(|name| name.starts_with("new/frames/")).count(), 5);
     let cell = |index: u32| sheet.view(index % 3 * 48, index / 3 * 32, 48, 32).to_image();
-    for (index, frame) in (0..).zip(&film) {
+    for (index, frame) in (0..).zip(&animated) {
         let numbered = folder.image(&format!("new/frames/f{index:03}.png"));
         assert!(*frame.buffer() == numbered && cell(index) == numbered, "frame {index}");
     }
@@ -135,7 +135,7 @@ fn a_gif_keeps_its_halo_on_a_background_that_is_mostly_opaque() {
 }
 
 #[test]
-fn a_gif_of_a_film_with_few_colours_is_exact_in_every_frame() {
+fn a_gif_of_an_animation_with_few_colours_is_exact_in_every_frame() {
     let folder = folder();
     folder.save("grey.png", image::GrayImage::from_fn(200, 150, |x, y| image::Luma([(40 + x / 2 + y % 7) as u8])));
     folder.render("grey.png --look whiteout --background black --frames 30 -o out.gif");

@@ -198,7 +198,7 @@ fn each_material_has_its_own_colour_and_alpha_mode() {
 }
 
 #[test]
-fn a_decal_lies_over_its_wall_and_over_an_earlier_decal_in_a_film_as_in_a_still() {
+fn a_decal_lies_over_its_wall_and_over_an_earlier_decal_in_an_animation_as_in_a_still() {
     let blended = |color| {
         let mut material = unlit(color);
         material["alphaMode"] = json!("BLEND");
@@ -226,9 +226,9 @@ fn of_two_faces_back_to_back_the_one_that_faces_the_camera_shows() {
         let text = format!("mtllib a.mtl\n{OBJ_SQUARE}vn 0 0 -1\n{first}{second}");
         let mut shot = from_the_front(obj(&text, "newmtl front\nKd 1 0 0\nnewmtl back\nKd 0 1 0\n"));
         (shot.camera.eye, shot.msaa, shot.moment) = (Vec3::new(9.0, 5.0, 20.0), 4, Moment::Threshold(1e-5));
-        let mut film = shot.clone();
-        film.in_a_film = true;
-        for image in draw_each(&[shot, film]) {
+        let mut animated = shot.clone();
+        animated.in_a_film = true;
+        for image in draw_each(&[shot, animated]) {
             assert!(image.pixels().any(|pixel| pixel[0] > 100) && image.pixels().all(|pixel| pixel[1] < 9));
         }
     }

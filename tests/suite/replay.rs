@@ -1,4 +1,4 @@
-//! A film's frames against the same frames drawn alone. On lavapipe the film's are replayed.
+//! An animation's frames against the same frames drawn alone. On lavapipe the animation's are replayed.
 
 use std::fmt::Write;
 
@@ -9,24 +9,24 @@ use vk_dissolve::{Look, Moment, Renderer, Scene, Shot, Sources, Technique};
 use crate::support::{assert_agree, is_lavapipe, repository, shots, with_renderer};
 
 /// Whether they were replayed.
-fn assert_film_matches_stills(renderer: &mut Renderer, shot: &mut Shot) -> bool {
+fn assert_animation_matches_stills(renderer: &mut Renderer, shot: &mut Shot) -> bool {
     let moments = [shot.moment, Moment::Progress(0.0), Moment::Progress(0.04), Moment::Progress(0.6)];
     let replayed = moments.map(|moment| {
         shot.moment = moment;
-        let [still, film] = [(Technique::Discard, false), (Technique::Auto, true)].map(|how| {
+        let [still, animated] = [(Technique::Discard, false), (Technique::Auto, true)].map(|how| {
             (shot.technique, shot.in_a_film) = how;
             renderer.render(shot).unwrap()
         });
-        assert_agree(&still.image, &film.image, shot);
-        film.report.replayed
+        assert_agree(&still.image, &animated.image, shot);
+        animated.report.replayed
     });
     replayed == [true; 4]
 }
 
 #[test]
-fn a_film_of_the_cube_or_a_sprite_has_discards_frames() {
+fn an_animation_of_the_cube_or_a_sprite_has_discards_frames() {
     with_renderer(|renderer| {
-        let replayed: Vec<_> = shots(16).map(|mut shot| assert_film_matches_stills(renderer, &mut shot)).collect();
+        let replayed: Vec<_> = shots(16).map(|mut shot| assert_animation_matches_stills(renderer, &mut shot)).collect();
         assert_eq!(replayed.contains(&true), is_lavapipe(renderer));
     });
 }
@@ -47,33 +47,33 @@ fn shards(random: &mut Rng) -> Scene {
 }
 
 #[test]
-fn so_has_a_film_of_a_model_even_where_its_surfaces_cross_within_a_pixel() {
+fn so_has_an_animation_of_a_model_even_where_its_surfaces_cross_within_a_pixel() {
     with_renderer(|renderer| {
         let knot = Scene::open(repository("assets/knot.obj"), &mut Sources::default()).unwrap();
         for (seed, mut shot) in (0..).zip(shots(6)) {
             shot.scene = if seed % 3 == 0 { knot.clone() } else { shards(&mut Rng::with_seed(seed)) };
             (shot.msaa, shot.style.look) = (4, if seed % 2 == 0 { Look::Burn } else { shot.style.look });
-            assert_eq!(assert_film_matches_stills(renderer, &mut shot), is_lavapipe(renderer));
+            assert_eq!(assert_animation_matches_stills(renderer, &mut shot), is_lavapipe(renderer));
         }
     });
 }
 
 #[test]
-fn a_translucent_tint_shows_the_far_side_in_a_film_too() {
+fn a_translucent_tint_shows_the_far_side_in_an_animation_too() {
     with_renderer(|renderer| {
         let mut shot = Shot::of(Scene::cube(Scene::default_base()));
         (shot.size, shot.style.tint, shot.background) = ([200, 150], Rgba([255, 200, 90, 140]), Rgba([0, 0, 255, 255]));
-        assert_eq!(assert_film_matches_stills(renderer, &mut shot), is_lavapipe(renderer));
+        assert_eq!(assert_animation_matches_stills(renderer, &mut shot), is_lavapipe(renderer));
     });
 }
 
 #[test]
-fn a_film_with_too_many_fragments_to_hold_is_drawn_frame_by_frame() {
+fn an_animation_with_too_many_fragments_to_hold_is_drawn_frame_by_frame() {
     with_renderer(|renderer| {
         let mut shot =
             Shot::of(Scene::sprite(vk_dissolve::image::RgbaImage::from_pixel(4, 4, Rgba([200, 90, 0, 255]))));
         // 20 layers of 512×512 are five million fragments.
         (shot.size, shot.layers, shot.style.look) = ([512, 512], 20, Look::Rim);
-        assert!(!assert_film_matches_stills(renderer, &mut shot));
+        assert!(!assert_animation_matches_stills(renderer, &mut shot));
     });
 }

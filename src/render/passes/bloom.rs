@@ -71,19 +71,39 @@ impl Bloom {
         let [hot, shown] = [glowing, lit].map(|bounds| reduced(bounds, reduction, small));
         let widened = Bounds { min: shown.min.with_y(hot.min.y), max: shown.max.with_y(hot.max.y) };
 
-        let scaling =
-            |shader, format| FullscreenDesc { constant: reduction, ..FullscreenDesc::new::<Push>(shader, format) };
-        let step =
-            |label, pipeline, source, target, area| Step { label, pipeline, source, source_size: small, target, area };
-        let reduce = scaling(BLOOM_FRAG_REDUCE, BLUR_FORMAT);
-        let across = FullscreenDesc::new::<Push>(BLOOM_FRAG_ACROSS, BLUR_FORMAT);
-        let down = FullscreenDesc::new::<Push>(BLOOM_FRAG_DOWN, format);
-        let apply = FullscreenDesc { blends: true, ..scaling(BLOOM_FRAG_APPLY, format) };
         let steps = [
-            Step { source_size: size, ..step(c"bloom: reduce", reduce, &heat.resolved, &images.reduced, hot) },
-            step(c"bloom: across", across, &images.reduced, &images.blurred_across, widened),
-            step(c"bloom: down", down, &images.blurred_across, &images.halo, shown),
-            step(c"bloom: apply", apply, &images.halo, &targets.picture.resolved, lit),
+            Step {
+                label: c"bloom: reduce",
+                pipeline: FullscreenDesc { constant: reduction, ..FullscreenDesc::new::<Push>(BLOOM_FRAG_REDUCE, BLUR_FORMAT) },
+                source: &heat.resolved,
+                source_size: size,
+                target: &images.reduced,
+                area: hot,
+            },
+            Step {
+                label: c"bloom: across",
+                pipeline: FullscreenDesc::new::<Push>(BLOOM_FRAG_ACROSS, BLUR_FORMAT),
+                source: &images.reduced,
+                source_size: small,
+                target: &images.blurred_across,
+                area: widened,
+            },
+            Step {
+                label: c"bloom: down",
+                pipeline: FullscreenDesc::new::<Push>(BLOOM_FRAG_DOWN, format),
+                source: &images.blurred_across,
+                source_size: small,
+                target: &images.halo,
+                area: shown,
+            },
+            Step {
+                label: c"bloom: apply",
+                pipeline: FullscreenDesc { constant: reduction, blends: true, ..FullscreenDesc::new::<Push>(BLOOM_FRAG_APPLY, format) },
+                source: &images.halo,
+                source_size: small,
+                target: &targets.picture.resolved,
+                area: lit,
+            },
         ];
         let color = unit_color(shot.style.edge_color).truncate();
         let push = Push { color, amount: shot.style.glow, texel: Vec2::ZERO, sigma: sigma / reduction as f32 };

@@ -17,6 +17,7 @@ use crate::gpu::texture_sets::TextureSet;
 use crate::render::draw_list::{Context, Draw, DrawList};
 use crate::render::plan::Plan;
 use crate::render::resources::constants::MaskMapping;
+use crate::render::resources::mask::rounding_error;
 use crate::render::resources::pipelines::{Cut, SCISSORS, Variant};
 use crate::scene::mesh::Alpha;
 use crate::scene::{Scene, Shape};
@@ -57,8 +58,8 @@ impl CellCuller {
         let (cut_draw, intact_draw) = self.templates(context, packed_mask)?;
         let cells = self.cells(context, is_packed)?;
 
-        // The slack covers rounding in the filter, and the antialiased part of the cut.
-        let slack = 1e-4 + plan.uniforms().softness / 2.0;
+        // The slack covers rounding in the mask's texture and filter, and the antialiased part of the cut.
+        let slack = rounding_error(&plan.mask, &context.resources.device) + plan.uniforms().softness / 2.0;
         let thresholds = Thresholds { gone_below: context.threshold - slack, intact_from: context.threshold + slack };
         let showing = cells.showing(thresholds, shot.has_hidden_surfaces(plan.drawn_as));
 

@@ -136,15 +136,16 @@ impl Pass for ScenePass {
         // SAFETY: the caller's promise. The barriers give every attachment its layout, the draws were
         // made for these attachments, and the frame's set outlives the frame.
         unsafe {
+            let draw = |draws| draw_list::record(commands, draws, self.frame_set, extent, self.area);
             invocations.iter().chain(samples_passed).for_each(|counter| counter.reset(buffer));
             commands.barriers(self.barriers());
             commands.device.raw().cmd_begin_rendering(buffer, &info);
             Counter::around(invocations.as_ref(), buffer, || {
                 // Within one render pass, depth tests keep to the order of the draws with no barrier.
-                draw_list::record(commands, &self.draws.depth, self.frame_set, extent, self.area);
-                Counter::around(samples_passed.as_ref(), buffer, || {
-                    draw_list::record(commands, &self.draws.color, self.frame_set, extent, self.area);
-                });
+                if !self.draws.depth.is_empty() {
+                    commands.device.labelled(buffer, c"depth prepass", || draw(&self.draws.depth));
+                }
+                Counter::around(samples_passed.as_ref(), buffer, || draw(&self.draws.color));
             });
             commands.device.raw().cmd_end_rendering(buffer);
         }

@@ -11,7 +11,7 @@ use ash::vk::{self, AccessFlags2 as Flags, PipelineStageFlags2 as Stage};
 use glam::Vec2;
 
 use crate::effect::{Mask, Moment};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::field::{MaskDesc, PROBES, Probe, Quantiles, probe_solid, probe_sprite};
 use crate::gpu::buffer_set::StorageSet;
 use crate::gpu::cached::Cached;
@@ -90,16 +90,12 @@ impl Survey {
     pub fn threshold(
         &mut self,
         commands: &mut Commands,
-        resources: &mut Resources,
         frame_set: vk::DescriptorSet,
         plan: &Plan,
         wanted: bool,
     ) -> Result<(f32, Option<&Quantiles>)> {
         let shot = plan.shot;
         let known = match shot.moment {
-            Moment::Progress(_) if resources.mask_values(&plan.mask)?.flat && shot.mask.sweep.is_none() => {
-                return Err(Error::Invalid(plan.mask.explain_flat()));
-            }
             Moment::Progress(progress) => Quantiles::at_either_end(progress),
             Moment::Threshold(threshold) => Some(threshold),
         };

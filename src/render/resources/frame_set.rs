@@ -17,8 +17,6 @@ pub struct FrameSet {
     set: DescriptorSet,
     uniforms: Buffer,
     mask: Option<MaskTextures>,
-    /// A set may be written only while its layout lives.
-    _layout: SetLayout,
 }
 
 impl FrameSet {
@@ -36,7 +34,7 @@ impl FrameSet {
         let uniforms = Buffer::new(device, "uniforms", size_of::<Uniforms>(), usage, MemoryLocation::CpuToGpu)?;
         // SAFETY: the set is new, and both its first binding and the buffer are for uniforms.
         unsafe { write_buffer(&set, 0, Type::UNIFORM_BUFFER, &uniforms) };
-        Ok(Self { set, uniforms, mask: None, _layout: layout })
+        Ok(Self { set, uniforms, mask: None })
     }
 
     /// Fills it for one frame. It keeps the mask until it is filled again.

@@ -19,7 +19,7 @@ use crate::gpu::upload::Texels;
 use crate::scene::Shape;
 use crate::scene::mesh::{Sampling, Wrap};
 use crate::shot::{Filter, Shot};
-use crate::vulkan::Image;
+use crate::vulkan::{Device, Image};
 
 /// Only one of these is read. The other is a placeholder, since every binding that a shader declares must be valid.
 pub struct MaskTextures {
@@ -72,6 +72,13 @@ fn upload(
         _ => texels.iter().map(unit).flat_map(|value| f16::from_f32(value).to_ne_bytes()).collect(),
     };
     commands.upload_texture("mask", Texels { size: desc.size.into(), format, bytes: &bytes, mips })
+}
+
+/// The most by which a filtered read can lie outside the values of the texels that it reads.
+pub fn rounding_error(desc: &MaskDesc, device: &Device) -> f32 {
+    let format = choose_format(desc, |format, features| device.supports(format, features));
+    // Half floats are rounded again at each mip level.
+    if format == vk::Format::R16_SFLOAT { 4e-3 } else { 1e-4 }
 }
 
 /// Every device has half floats, but they keep only 11 bits, so they come last.

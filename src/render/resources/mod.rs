@@ -45,18 +45,29 @@ pub struct Resources {
     pub texture_sets: TextureSets,
     pub pipelines: Pipelines,
     pub fullscreen: FullscreenPipelines,
-    mesh: Cached<Scene, GpuMesh>,
-    sorted: Cached<SortKey, Arc<SortedTriangles>>,
-    materials: Cached<Scene, Materials>,
+    scene: Cached<Scene, GpuScene>,
     mask: Cached<MaskDesc, GpuMask>,
     /// All of one size.
     targets: HashMap<TargetDesc, Arc<Targets>>,
     memory_bytes: u64,
 }
 
+/// All that goes when the scene is replaced.
+struct GpuScene {
+    mesh: GpuMesh,
+    materials: Materials,
+    sorted: Cached<SortKey, Arc<SortedTriangles>>,
+}
+
+impl GpuScene {
+    fn upload(commands: &mut Commands, scene: &Scene) -> Result<Self> {
+        let mesh = GpuMesh::upload(commands, &scene.mesh)?;
+        Ok(Self { mesh, materials: Materials::default(), sorted: Cached::default() })
+    }
+}
+
 #[derive(PartialEq)]
 struct SortKey {
-    scene: Scene,
     eye: Vec3,
     /// For each material.
     blended: Vec<bool>,
@@ -72,9 +83,7 @@ impl Resources {
             fullscreen: FullscreenPipelines::default(),
             frame_layout,
             texture_sets,
-            mesh: Cached::default(),
-            sorted: Cached::default(),
-            materials: Cached::default(),
+            scene: Cached::default(),
             mask: Cached::default(),
             targets: HashMap::new(),
             memory_bytes,
@@ -82,7 +91,7 @@ impl Resources {
     }
 
     pub fn mesh(&mut self, commands: &mut Commands, scene: &Scene) -> Result<GpuMesh> {
-        self.mesh.get(scene.clone(), |scene| GpuMesh::upload(commands, &scene.mesh)).cloned()
+        Ok(self.scene.get(scene.clone(), |scene| GpuScene::upload(commands, scene))?.mesh.clone())
     }
 
     /// The triangles that are blended under this technique, far to near.
@@ -94,16 +103,15 @@ impl Resources {
     ) -> Result<Arc<SortedTriangles>> {
         let is_blended = |material: &Material| shot.blends(technique, material);
         let blended = shot.scene.mesh.materials.iter().map(is_blended).collect();
-        let key = SortKey { scene: shot.scene.clone(), eye: shot.camera.eye, blended };
-        let sort =
-            |key: &SortKey| SortedTriangles::upload(commands, &key.scene.mesh, key.eye, is_blended).map(Arc::new);
-        self.sorted.get(key, sort).cloned()
+        let scene = self.scene.get(shot.scene.clone(), |scene| GpuScene::upload(commands, scene))?;
+        let sort = |key: &SortKey| SortedTriangles::upload(commands, &shot.scene.mesh, key.eye, is_blended).map(Arc::new);
+        scene.sorted.get(SortKey { eye: shot.camera.eye, blended }, sort).cloned()
     }
 
     /// Set 1 for one of the shot's materials.
     pub fn material(&mut self, commands: &mut Commands, shot: &Shot, material: &Material) -> Result<Arc<TextureSet>> {
-        let materials = self.materials.get(shot.scene.clone(), |_| Ok(Materials::default()))?;
-        materials.set(commands, &mut self.texture_sets, shot, material)
+        let scene = self.scene.get(shot.scene.clone(), |scene| GpuScene::upload(commands, scene))?;
+        scene.materials.set(commands, &mut self.texture_sets, shot, material)
     }
 
     /// The mask's textures, for set 0.

@@ -89,7 +89,7 @@ pub struct Targets {
 
 impl Targets {
     pub fn new(device: &Arc<Device>, sets: &mut TextureSets, desc: TargetDesc) -> Result<Self> {
-        // Nothing reads these after the pass, so a tile-based GPU can keep them on the chip.
+        // Nothing reads these after the pass, so a tile-based GPU need never write them out.
         let transient = |name, format, usage: Usage| {
             let usage = usage | Usage::TRANSIENT_ATTACHMENT;
             // SAFETY: a shot has one sample count, and each usage below goes with its format.
