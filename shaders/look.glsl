@@ -3,6 +3,7 @@
 
 layout(push_constant) uniform Push {
     float threshold;
+    float strength;   // the edge, fading in at the start and out at the end
     float alpha_cutoff;
     float lit;        // 1, or 0 for an unlit material
     float back_shade; // burn: how bright a back face is
@@ -44,13 +45,13 @@ vec4 look(Surface it, out float heat) {
     if (LOOK == BURN) {
         // In pixel art nearly every texel is beside a hole, so only those about to go catch fire.
         float across = max(it.n - push.threshold, 0.0) * (SNAP == NO_SNAP ? it.band_rate : max(it.band_rate, 5.0));
-        heat = burn_heat(across) * u.strength * it.shade;
+        heat = burn_heat(across) * push.strength * it.shade;
         it.base.rgb *= mix(1.0, it.shade, u.scorch);
         return burn(it.base, across, edge.rgb, u.scorch, heat);
     } else if (LOOK == WHITEOUT) {
-        return whiteout(it.base, it.n, push.threshold, edge.rgb, u.strength);
+        return whiteout(it.base, it.n, push.threshold, edge.rgb, push.strength);
     } else if (LOOK == RIM) {
-        return rim(it.base, it.n, push.threshold, edge, u.edge_width, u.strength);
+        return rim(it.base, it.n, push.threshold, edge, u.edge_width, push.strength);
     }
     return vec4(show_mask(it.n, it.change), it.base.a);
 }

@@ -19,8 +19,7 @@ layout(set = 0, binding = 0) uniform Uniforms {
     float step_pixels;    // burn: half the width of its band
     float longest_step;   // burn: the most that may be on a model, in its units
     float least_slope;    // burn: see steps_to_cut
-    float strength;       // the edge, fading in at the start and out at the end
-    float scorch;         // burn: fading in only
+    float scorch;         // burn: how far the scorch has faded in
     float softness;       // the most mask values that the cut's antialiasing spans; 0 for none
     int samples;
     int shading_rounds;

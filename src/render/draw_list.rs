@@ -99,7 +99,7 @@ impl Context<'_> {
         Ok(Draw {
             pipeline,
             material: self.resources.material(self.commands, shot, material)?,
-            push: Push::new(self.threshold, shot.scene.shape, material),
+            push: Push::new(shot, self.threshold, material),
             vertices: Some(mesh.vertices),
             indices: Some(mesh.indices),
             range: part.indices.clone(),

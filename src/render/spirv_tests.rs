@@ -83,8 +83,8 @@ macro_rules! assert_layout {
 fn rust_and_glsl_agree_on_every_shared_layout() {
     assert_layout!(shaders::SCENE_FRAG_DISCARD, "Uniforms", uniforms::Uniforms:
         view_projection edge_color tint background layer_step last_layer sweep_direction sweep_offset extent sweep_share key_light
-        noise_scale eye edge_width base_size step_pixels longest_step least_slope strength scorch softness samples shading_rounds);
-    assert_layout!(shaders::SCENE_FRAG_DISCARD, "Push", uniforms::Push: threshold alpha_cutoff lit back_shade single_sided);
+        noise_scale eye edge_width base_size step_pixels longest_step least_slope scorch softness samples shading_rounds);
+    assert_layout!(shaders::SCENE_FRAG_DISCARD, "Push", uniforms::Push: threshold strength alpha_cutoff lit back_shade single_sided);
     assert_layout!(shaders::BLOOM_FRAG_DOWN, "Push", bloom::Push: color amount texel sigma);
     assert_layout!(shaders::HISTOGRAM_FRAG, "Push", histogram::Push: corner size heights threshold);
     assert_layout!(shaders::CAPTURE_FRAG, "Captured", Captured: node pixel depth depth_slope);

@@ -21,7 +21,8 @@ pub struct Proven(Option<(Weak<Mesh>, f64)>);
 
 impl Proven {
     pub fn covers(&self, shot: &Shot) -> bool {
-        let proven = self.0.as_ref().filter(|(scene, _)| scene.as_ptr() == Arc::as_ptr(&shot.scene.mesh)).map(|(_, most)| *most);
+        let proven =
+            self.0.as_ref().filter(|(scene, _)| scene.as_ptr() == Arc::as_ptr(&shot.scene.mesh)).map(|(_, most)| *most);
         work(shot) <= proven.unwrap_or(SURELY_SAFE)
     }
 }

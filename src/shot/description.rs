@@ -158,6 +158,10 @@ impl Shot {
         self.view == View::Shaded && self.style.look == Look::Burn
     }
 
+    pub(crate) fn has_edge(&self) -> bool {
+        self.style.edge_width > 0.0 || !self.burns()
+    }
+
     /// Whether the cut is antialiased under every technique. The classic looks' is not, as in WebGL.
     pub(crate) fn has_soft_cut(&self) -> bool {
         self.style.look == Look::Burn && self.msaa > 1 && self.filter == Filter::Linear

@@ -74,7 +74,10 @@ impl Bloom {
         let steps = [
             Step {
                 label: c"bloom: reduce",
-                pipeline: FullscreenDesc { constant: reduction, ..FullscreenDesc::new::<Push>(BLOOM_FRAG_REDUCE, BLUR_FORMAT) },
+                pipeline: FullscreenDesc {
+                    constant: reduction,
+                    ..FullscreenDesc::new::<Push>(BLOOM_FRAG_REDUCE, BLUR_FORMAT)
+                },
                 source: &heat.resolved,
                 source_size: size,
                 target: &images.reduced,
@@ -98,7 +101,11 @@ impl Bloom {
             },
             Step {
                 label: c"bloom: apply",
-                pipeline: FullscreenDesc { constant: reduction, blends: true, ..FullscreenDesc::new::<Push>(BLOOM_FRAG_APPLY, format) },
+                pipeline: FullscreenDesc {
+                    constant: reduction,
+                    blends: true,
+                    ..FullscreenDesc::new::<Push>(BLOOM_FRAG_APPLY, format)
+                },
                 source: &images.halo,
                 source_size: small,
                 target: &targets.picture.resolved,

@@ -104,7 +104,8 @@ impl Resources {
         let is_blended = |material: &Material| shot.blends(technique, material);
         let blended = shot.scene.mesh.materials.iter().map(is_blended).collect();
         let scene = self.scene.get(shot.scene.clone(), |scene| GpuScene::upload(commands, scene))?;
-        let sort = |key: &SortKey| SortedTriangles::upload(commands, &shot.scene.mesh, key.eye, is_blended).map(Arc::new);
+        let sort =
+            |key: &SortKey| SortedTriangles::upload(commands, &shot.scene.mesh, key.eye, is_blended).map(Arc::new);
         scene.sorted.get(SortKey { eye: shot.camera.eye, blended }, sort).cloned()
     }
 

@@ -38,12 +38,11 @@ pub struct Uniforms {
     pub step_pixels: f32,
     pub longest_step: f32,
     pub least_slope: f32,
-    pub strength: f32,
     pub scorch: f32,
     pub softness: f32,
     pub samples: u32,
     pub shading_rounds: u32,
-    padding: [u32; 2],
+    padding: [u32; 3],
 }
 
 /// `Push` in shaders/look.glsl.
@@ -51,6 +50,7 @@ pub struct Uniforms {
 #[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
 pub struct Push {
     pub threshold: f32,
+    pub strength: f32,
     pub alpha_cutoff: f32,
     pub lit: f32,
     pub back_shade: f32,
@@ -58,10 +58,12 @@ pub struct Push {
 }
 
 impl Push {
-    pub fn new(threshold: f32, shape: Shape, material: &Material) -> Self {
-        let back_is_inside = shape == Shape::Cube || !material.double_sided;
+    pub fn new(shot: &Shot, threshold: f32, material: &Material) -> Self {
+        let (faded_in, not_faded_out) = shot.style.fades(shot.moment);
+        let back_is_inside = shot.scene.shape == Shape::Cube || !material.double_sided;
         Self {
             threshold,
+            strength: faded_in * not_faded_out * f32::from(shot.has_edge()),
             alpha_cutoff: if let Alpha::CutOut(cutoff) = material.alpha { cutoff } else { 0.0 },
             lit: material.lit.into(),
             back_shade: if back_is_inside { INSIDE_SHADE } else { 1.0 },
@@ -94,8 +96,7 @@ impl Uniforms {
         let sweep = SweepRamp::new(shot.mask.sweep, &shot.scene);
         let base_size =
             shot.scene.mesh.images.first().map_or(Vec2::ONE, |it| Vec2::new(it.width() as f32, it.height() as f32));
-        let (faded_in, not_faded_out) = style.fades(shot.moment);
-        let has_edge = f32::from(style.edge_width > 0.0 || !shot.burns());
+        let (faded_in, _) = style.fades(shot.moment);
 
         let mut step_pixels = (style.edge_width * framing.subject_pixels / 2.0).max(1.5);
         if shot.filter == Filter::Nearest && shot.scene.sprite_size().is_some() {
@@ -129,12 +130,11 @@ impl Uniforms {
             step_pixels,
             longest_step: 1.3 * step_pixels / framing.pixels_per_unit,
             least_slope: 0.08 * step_pixels / framing.subject_pixels,
-            strength: faded_in * not_faded_out * has_edge,
-            scorch: faded_in * has_edge,
+            scorch: faded_in * f32::from(shot.has_edge()),
             softness: if soft { SOFTEST * faded_in } else { 0.0 },
             samples: shot.msaa,
             shading_rounds: shot.shading,
-            padding: [0; 2],
+            padding: [0; 3],
         }
     }
 }

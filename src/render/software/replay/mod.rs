@@ -64,7 +64,10 @@ impl Replay {
         let draw = Draw {
             pipeline: context.resources.pipelines.get(pipeline_desc(plan, targets))?,
             material: lists.nodes.clone(),
-            push: Push { threshold: context.threshold, back_shade: INSIDE_SHADE, ..Push::default() },
+            push: Push {
+                back_shade: INSIDE_SHADE,
+                ..Push::new(plan.shot, context.threshold, &plan.shot.scene.mesh.materials[0])
+            },
             vertices: None,
             indices: None,
             range: 0..3,
