@@ -19,7 +19,7 @@ const int BURN = 0, WHITEOUT = 1, RIM = 2, SHOW_MASK = 3, SHOW_OVERDRAW = 4;
 layout(constant_id = 4) const int LOOK = BURN;
 
 // What the material's alpha means.
-const int IGNORE_ALPHA = 0, CUT_OUT_ALPHA = 1, KEEP_ALPHA = 2;
+const int IGNORE_ALPHA = 0, CUT_OUT_ALPHA = 1, COVERAGE_ALPHA = 2, KEEP_ALPHA = 3;
 layout(constant_id = 5) const int ALPHA = IGNORE_ALPHA;
 
 layout(constant_id = 6) const bool MODEL = false;  // it is lit, in linear light

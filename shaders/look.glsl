@@ -47,9 +47,15 @@ vec4 look(Surface it, out float heat) {
         float across = max(it.n - push.threshold, 0.0) * (SNAP == NO_SNAP ? it.band_rate : max(it.band_rate, 5.0));
         heat = burn_heat(across) * push.strength * it.shade;
         it.base.rgb *= mix(1.0, it.shade, u.scorch);
-        return burn(it.base, across, edge.rgb, u.scorch, heat);
+        vec4 burning = burn(it.base, across, edge.rgb, u.scorch, heat);
+        // A translucent edge lets the cold char show through, and glows less.
+        if (edge.a < 1.0) {
+            burning = mix(burn(it.base, across, edge.rgb, u.scorch, 0.0), burning, edge.a);
+            heat *= edge.a;
+        }
+        return burning;
     } else if (LOOK == WHITEOUT) {
-        return whiteout(it.base, it.n, push.threshold, edge.rgb, push.strength);
+        return whiteout(it.base, it.n, push.threshold, edge.rgb, push.strength * edge.a);
     } else if (LOOK == RIM) {
         return rim(it.base, it.n, push.threshold, edge, u.edge_width, push.strength);
     }

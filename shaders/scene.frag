@@ -39,20 +39,20 @@ void main() {
     if (UNCUT) {
         left = 1.0;
     }
-    if (is_cut_out(fragment)) {
-        left = 0.0;
-    }
 #ifdef SOFT
-    int samples = samples_left(left);
+    int samples = samples_left(left) & ((1 << samples_passing(fragment, u.samples)) - 1);
     gl_SampleMask[0] = samples;
-    left = float(samples);
+    bool is_gone = samples == 0;
+#else
+    left *= float(samples_passing(fragment, 1));
+    bool is_gone = left == 0.0;
 #endif
 #if defined(DISCARD)
-    if (left == 0.0) {
+    if (is_gone) {
         terminateInvocation;
     }
 #elif defined(DEMOTE)
-    if (left == 0.0) {
+    if (is_gone) {
         demote;
     }
 #endif

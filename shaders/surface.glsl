@@ -35,9 +35,24 @@ Fragment read_fragment() {
     return Fragment(at, dx, dy, texel, clamp(color, 0.0, 1.0), n, fwidth(n));
 }
 
-// The material's own alpha test.
-bool is_cut_out(Fragment fragment) {
-    return ALPHA == CUT_OUT_ALPHA && fragment.texel.a * fragment.paint.a < push.alpha_cutoff;
+// A 4×4 Bayer matrix, from 0 to 1.
+float dither() {
+    uvec2 at = uvec2(gl_FragCoord.xy);
+    uint x = at.x ^ at.y, y = at.y;
+    return (float((x & 1u) << 3 | (y & 1u) << 2 | (x & 2u) | (y & 2u) >> 1) + 0.5) / 16.0;
+}
+
+// How many of so many samples the material's own alpha test leaves. This too must come before the cut.
+int samples_passing(Fragment fragment, int samples) {
+    if (ALPHA == CUT_OUT_ALPHA) {
+        return fragment.texel.a * fragment.paint.a < push.alpha_cutoff ? 0 : samples;
+    } else if (ALPHA == COVERAGE_ALPHA && TEXTURED) {
+        // Enlarged, the outline is where alpha is a half. Shrunk, alpha is the share of the pixel
+        // that is left, and that is dithered: rounding it would make a fine net solid, or nothing.
+        float shrunk = clamp(textureQueryLod(base_texture, uv).y, 0.0, 1.0);
+        return int(mix(step(0.5, fragment.texel.a), fragment.texel.a, shrunk) * float(samples) + dither());
+    }
+    return samples;
 }
 
 #ifndef DEPTH

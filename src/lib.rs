@@ -29,6 +29,9 @@
 //! The default feature `app` builds the `dissolve` program; a library user can turn it off.
 //! [`vulkan`], [`shaders`] and [`scene::cube`] are public for study, and may change in any release.
 
+// They panic when the reader has gone.
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
 mod effect;
 mod error;
 mod field;
@@ -42,6 +45,8 @@ pub mod vulkan;
 #[cfg(feature = "app")]
 #[doc(hidden)]
 pub mod cli;
+#[cfg(feature = "app")]
+mod console;
 #[cfg(feature = "app")]
 mod export;
 #[cfg(feature = "app")]

@@ -31,8 +31,8 @@ void main() {
     // Surfaces can cross inside a pixel, so each sample needs a depth of its own.
     float depth = gl_FragCoord.z;
     vec2 depth_slope = vec2(dFdx(depth), dFdy(depth));
-    uint samples = uint(gl_SampleMaskIn[0]) & SAMPLES;
-    if (!is_cut_out(fragment) && surface.base.a > 0.0 && samples != 0) {
+    uint samples = uint(gl_SampleMaskIn[0]) & ((1u << samples_passing(fragment, u.samples)) - 1u);
+    if (surface.base.a > 0.0 && samples != 0) {
         uint index = atomicAdd(count, 1);
         if (index < fragments.length()) {
             uint flags = samples | (push.single_sided && !gl_FrontFacing ? CULLED : 0) | (ALPHA == KEEP_ALPHA ? BLENDED : 0);

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use crate::console::remark;
 use crate::export::Output;
 
 pub enum Destination {
@@ -20,7 +21,7 @@ impl Destination {
     pub fn fill(self, bytes: &[u8]) -> Result<()> {
         let Self::File(mut output) = self else { return Ok(std::io::stdout().write_all(bytes)?) };
         output.write(|file| Ok(file.write_all(bytes)?))?;
-        eprintln!("wrote {}", output.finish()?.display());
+        remark(format_args!("wrote {}", output.finish()?.display()));
         Ok(())
     }
 }

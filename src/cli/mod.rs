@@ -14,6 +14,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
 
+use crate::console;
 use crate::export;
 use crate::render::Renderer;
 use crate::scene::Sources;
@@ -92,7 +93,7 @@ impl Machine {
 
     fn announce(&self, adapter: &Adapter) {
         if adapter.is_cpu() && self.wanted().is_none() {
-            eprintln!("no GPU found: drawing on the CPU, with {}", adapter.name);
+            console::remark(format_args!("no GPU found: drawing on the CPU, with {}", adapter.name));
         }
     }
 
@@ -107,7 +108,7 @@ impl Machine {
 fn load(picture: &Picture) -> Result<(Inputs, Vec<PathBuf>)> {
     let mut sources = Sources::default();
     let inputs = picture.load(&mut sources)?;
-    sources.notes.iter().for_each(|note| eprintln!("note: {note}"));
+    console::notes(&sources.notes);
     Ok((inputs, sources.files))
 }
 
@@ -143,7 +144,7 @@ pub fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            eprintln!("error: {error:#}");
+            console::remark(format_args!("error: {error:#}"));
             ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
         }
     }

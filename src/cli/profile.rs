@@ -10,7 +10,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use super::destination::{Destination, is_same_place, is_standard_output};
 use super::{Machine, load, print};
 use crate::profile::{self, Axes, Experiment, Run, Settings};
-use crate::settings::{Picture, Usage};
+use crate::settings::{NoiseName, Picture, Usage};
 use crate::shot::Shot;
 
 const EXAMPLES: &str = "\
@@ -97,7 +97,11 @@ impl Arguments {
     }
 
     fn settings(&self, picture: &Picture, shot: &Shot) -> Settings {
-        let text = |argument: OsString| argument.to_string_lossy().into_owned();
+        // A run gets published, and a folder's name can give away a person or a project. So files keep only their own.
+        let mask = if let Some(NoiseName::File(path)) = &picture.noise { Some(path) } else { None };
+        let files = [&picture.file, &picture.base, &self.json, &self.csv, &self.html].map(Option::as_ref);
+        let files: Vec<_> = files.into_iter().chain([mask]).flatten().collect();
+        let text = |argument: OsString| without_folders(&argument.to_string_lossy(), &files);
         let typed: Vec<_> = std::env::args_os().skip(1).map(text).collect();
         Settings {
             version: env!("CARGO_PKG_VERSION").into(),
@@ -111,6 +115,15 @@ impl Arguments {
             debug_build: cfg!(debug_assertions),
         }
     }
+}
+
+/// An argument that is one of `files`, alone or after `--option=`, with only that file's own name.
+fn without_folders(argument: &str, files: &[&PathBuf]) -> String {
+    let start = if argument.starts_with("--") { argument.find('=').map_or(0, |at| at + 1) } else { 0 };
+    let (option, value) = argument.split_at(start);
+    let is_a_file = files.iter().any(|file| value.ends_with(&*file.to_string_lossy()));
+    let name = Path::new(value).file_name().filter(|_| is_a_file);
+    name.map_or(argument.into(), |name| format!("{option}{}", name.display()))
 }
 
 /// The same for a checkout with Windows's line endings.

@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::{Machine, load, print};
+use crate::console;
 use crate::export::{Export, Written};
 use crate::settings::Settings;
 
@@ -34,7 +35,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let settings = &arguments.settings;
     let (inputs, files) = load(&settings.picture)?;
-    settings.picture.idle_options(&inputs).iter().for_each(|note| eprintln!("note: {note}"));
+    console::notes(&settings.picture.idle_options(&inputs));
     let export = Export::to(&arguments.output, arguments.sheet, settings.shot(&inputs)?, settings, &files)?;
     write(export, &arguments.machine)
 }
@@ -48,12 +49,12 @@ pub fn instead_of_a_window(why: &str, settings: &Settings, machine: &Machine) ->
     }
     let (inputs, _) = load(&settings.picture)?;
     let export = Export::to_spare_gif(settings.shot(&inputs)?, settings)?;
-    eprintln!("{why}. Writing a GIF instead of opening a window");
+    console::remark(format_args!("{why}. Writing a GIF instead of opening a window"));
     write(export, machine)
 }
 
 fn write(export: Export, machine: &Machine) -> Result<()> {
-    export.notes.iter().for_each(|note| eprintln!("note: {note}"));
+    console::notes(&export.notes);
     // The mask is made while the driver loads.
     let (desc, mut mask) = (export.shot().mask_desc(), None);
     let mut renderer = rayon::in_place_scope(|scope| {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::destination::Destination;
+use crate::console::remark;
 use crate::profile::{self, Run};
 
 const EXAMPLES: &str = "\
@@ -28,7 +29,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let runs: Vec<_> = arguments.runs.iter().map(|path| Run::open(path)).collect::<Result<_>>()?;
     let destination = Destination::reserve(&arguments.output, &arguments.runs)?;
     for (setting, values) in profile::mismatches(&runs) {
-        eprintln!("note: the runs differ in {setting}: {}", values.join(" | ").replace(char::is_control, " "));
+        remark(format_args!(
+            "note: the runs differ in {setting}: {}",
+            values.join(" | ").replace(char::is_control, " ")
+        ));
     }
     destination.fill(&profile::page(&runs)?)
 }

@@ -21,7 +21,7 @@ choice! {
 pub struct Style {
     /// The kind of edge.
     pub look: Look,
-    /// The edge's colour. Only [`Look::Rim`] uses its alpha.
+    /// The edge's colour. Less alpha makes [`Look::Rim`]'s band translucent, and the other looks' edges fainter.
     pub edge_color: Rgba<u8>,
     /// From 0 to 1: for rim in mask values, for burn as a share of the subject's size on screen.
     pub edge_width: f32,

@@ -1,28 +1,30 @@
 //! Stills and animations, written to files.
 
+mod dither;
 mod gif_file;
+mod interrupt;
 mod output;
 mod palette;
 mod png_file;
 mod quantise;
 mod sequence;
 
-use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
 use anyhow::{Context, Result};
 use image::RgbaImage;
 
-pub use output::{Output, remove_unfinished_on_interrupt};
+use dither::Dither;
+pub use interrupt::{remove_unfinished_on_interrupt, unfinished};
+pub use output::{Output, hidden_folder};
 pub use png_file::write_png;
 use sequence::Sequence;
 
 use crate::effect::Moment;
 use crate::render::{Rendered, Renderer, Report};
-use crate::scene::Scene;
 use crate::settings::{Motion, Settings, Usage};
-use crate::shot::Shot;
+use crate::shot::{Shot, Technique};
 
 /// Capturing a scene costs about as much as drawing it this often.
 const FEWEST_TO_REPLAY: usize = 6;
@@ -66,7 +68,8 @@ impl Export {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let sequence = Sequence::parse(path);
         let asks_for_motion = settings.motion != Motion::default() || sheet.is_some();
-        let still = extension == "png" && sequence.is_none() && !asks_for_motion;
+        let holds_a_moment = settings.workload.moment().is_some();
+        let still = extension == "png" && sequence.is_none() && sheet.is_none() && (holds_a_moment || !asks_for_motion);
         let mut playback = Playback::new(settings, still, asks_for_motion)?;
         let mut notes = Vec::new();
         let format = match (extension.as_str(), sheet, sequence) {
@@ -117,10 +120,13 @@ impl Export {
         let mut contents =
             if count == 1 { format!("{width}×{height}") } else { format!("{count} frames of {width}×{height}") };
         shot.in_a_film = count >= FEWEST_TO_REPLAY;
-        let mut palette = None;
+        let (mut palette, mut dither) = (None, None);
         if matches!(format, Format::Gif(_)) {
-            shot.one_bit_alpha = !is_a_haze(&shot.scene);
-            palette = Some(palette::Palette::of_animation(renderer, &shot, &playback.moments)?);
+            shot.one_bit_alpha = true;
+            dither = lasting_translucency(renderer, &shot)?;
+            // Faint pixels will be shown, and need their colour.
+            shot.one_bit_alpha = dither.is_none();
+            palette = Some(palette::Palette::of_animation(renderer, &shot, &playback.moments, dither.as_ref())?);
         }
 
         let mut reports = Vec::new();
@@ -129,7 +135,8 @@ impl Export {
         let (sender, frames) = mpsc::sync_channel::<RgbaImage>(2);
         let (drawn, encoded) = std::thread::scope(|scope| {
             let encoder = scope.spawn(|| format.encode(frames.into_iter(), &shot, &playback, palette));
-            let drawn = renderer.render_each(shots, |Rendered { image, report }| {
+            let drawn = renderer.render_each(shots, |Rendered { mut image, report }| {
+                dither.iter().for_each(|dither| dither.apply(&mut image));
                 reports.push(report);
                 advance();
                 // The encoder stops listening only when it has failed, and its error is the one to tell.
@@ -156,11 +163,15 @@ impl Export {
     }
 }
 
-/// Whether it is a sprite, such as smoke, of which a GIF shows mostly translucent pixels. The quick
-/// way to draw for one bit of alpha would cost those some of their colour's precision.
-fn is_a_haze(scene: &Scene) -> bool {
-    let count = |alphas: RangeInclusive<u8>| scene.mesh.images[0].pixels().filter(|it| alphas.contains(&it[3])).count();
-    scene.sprite_size().is_some() && count(128..=239) > count(240..=255)
+/// The dither for a GIF of a subject that is translucent even while it is whole.
+fn lasting_translucency(renderer: &mut Renderer, shot: &Shot) -> Result<Option<Dither>> {
+    if !(shot.is_see_through() && shot.background[3] == 0 && shot.blends_anything(Technique::Discard)) {
+        return Ok(None);
+    }
+    let whole = renderer.render(&Shot { moment: Moment::Threshold(-1000.0), ..shot.clone() })?.image;
+    // An antialiased edge is up to three texels wide once it has been filtered.
+    let enlarged = |size: [u32; 2]| (0..2).map(|axis| (shot.size[axis] - 2 * shot.pad).div_ceil(size[axis])).min();
+    Ok(Dither::of(&whole, 3 * shot.scene.sprite_size().and_then(enlarged).unwrap_or(1) as usize))
 }
 
 enum Stop {
@@ -203,9 +214,9 @@ impl Playback {
     fn new(settings: &Settings, still: bool, asks_for_motion: bool) -> Result<Self, Usage> {
         let (animation, count) = settings.motion.timing()?;
         let moments = match settings.workload.moment() {
-            Some(_) if asks_for_motion => {
+            Some(_) if asks_for_motion && !still => {
                 return Err(Usage(
-                    "--progress and --threshold hold one moment, so they cannot go with an animation's options".into(),
+                    "--progress and --threshold hold one moment, so with an animation's options they write only a still .png".into(),
                 ));
             }
             Some(moment) => vec![moment],

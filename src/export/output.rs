@@ -4,34 +4,11 @@
 use std::fs::{self, File};
 use std::io::{BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, bail};
-use tempfile::{NamedTempFile, TempDir};
+use tempfile::{NamedTempFile, TempDir, TempPath};
 
-/// The hidden files and folders made so far. Held while one is made or takes its place, so that an
-/// interrupt never comes in between.
-static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
-
-pub(super) fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
-    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Makes Ctrl-C, or a request to terminate, remove whatever is unfinished before the program ends.
-pub fn remove_unfinished_on_interrupt() -> Result<()> {
-    Ok(ctrlc::set_handler(|| {
-        let paths = unfinished();
-        for path in paths.iter() {
-            // Those that were finished are gone already.
-            let _ = fs::remove_file(path).or_else(|_| fs::remove_dir_all(path));
-        }
-        eprintln!("\ninterrupted");
-        // Not `process::exit`: it would run the driver's and the layer's destructors while another
-        // thread is still calling them.
-        // SAFETY: `_exit` has no preconditions.
-        unsafe { libc::_exit(130) }
-    })?)
-}
+use super::interrupt::unfinished;
 
 /// A file on its way. Dropped unfinished, it leaves nothing behind.
 pub struct Output {
@@ -46,7 +23,7 @@ impl Output {
     /// Reserves a file that the user named. It may replace an older one, but none of `inputs`.
     pub fn named(name: &Path, inputs: &[PathBuf]) -> Result<Self> {
         check_replaceable(name, inputs)?;
-        let place = fs::canonicalize(name).unwrap_or(name.to_owned());
+        let place = past_links(name);
         let output = Self::beside(name, &place, Some(place.clone()))?;
         if let Ok(older) = fs::metadata(&place) {
             output.file.as_file().set_permissions(older.permissions()).with_context(|| cannot_write(name))?;
@@ -64,7 +41,7 @@ impl Output {
         // Opened as any new file is, so that it gets the usual permissions and not private ones.
         let file =
             hidden().make_in(folder_of(near), |path| File::create_new(path)).map_err(|error| explain(name, error))?;
-        unfinished.push(file.path().to_owned());
+        unfinished.paths.push(file.path().to_owned());
         Ok(Self { file, name: name.to_owned(), place })
     }
 
@@ -72,6 +49,11 @@ impl Output {
     pub fn write(&mut self, write: impl FnOnce(&mut BufWriter<&File>) -> Result<()>) -> Result<()> {
         let mut writer = BufWriter::with_capacity(1 << 16, self.file.as_file());
         write(&mut writer).and_then(|()| Ok(writer.flush()?)).with_context(|| cannot_write(&self.name))
+    }
+
+    /// The hidden file, closed, and where it is to go: for a caller that places many at once.
+    pub(super) fn close(self) -> (TempPath, PathBuf) {
+        (self.file.into_temp_path(), self.place.unwrap_or(self.name))
     }
 
     /// Puts the file in its place, and returns its name.
@@ -98,11 +80,18 @@ impl Output {
 }
 
 /// A hidden folder in `folder`, for files that are to become `name`.
-pub(super) fn hidden_folder(folder: &Path, name: &Path) -> Result<TempDir> {
+pub fn hidden_folder(folder: &Path, name: &Path) -> Result<TempDir> {
     let mut unfinished = unfinished();
     let hidden = hidden().tempdir_in(folder).map_err(|error| explain(name, error))?;
-    unfinished.push(hidden.path().to_owned());
+    unfinished.paths.push(hidden.path().to_owned());
     Ok(hidden)
+}
+
+/// Where a name leads, even if no file is there yet.
+fn past_links(name: &Path) -> PathBuf {
+    let chain =
+        std::iter::successors(Some(name.to_owned()), |link| Some(folder_of(link).join(fs::read_link(link).ok()?)));
+    chain.take(40).last().unwrap_or_default()
 }
 
 fn hidden() -> tempfile::Builder<'static, 'static> {

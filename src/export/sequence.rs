@@ -9,7 +9,8 @@ use image::RgbaImage;
 use rayon::iter::{ParallelBridge, ParallelIterator};
 use tempfile::TempDir;
 
-use super::output::{self, cannot_write};
+use super::interrupt::unfinished;
+use super::output::{self, Output, cannot_write};
 
 /// A name with `%d` or `%0Nd` in it.
 pub struct Pattern {
@@ -63,8 +64,11 @@ impl Sequence {
             let (width, after) = name[at + 1..].split_once('d')?;
             // Not "%20d", which is how a space arrives in a downloaded file's name.
             let digits = match width.as_bytes() {
+                [b'0', digit @ b'1'..=b'9'] => usize::from(digit - b'0'),
+                // Nor the start of a word, as in "50%done".
+                _ if after.starts_with(char::is_alphabetic) => return None,
                 [] => 0,
-                [digit @ b'1'..=b'9'] | [b'0', digit @ b'1'..=b'9'] => usize::from(digit - b'0'),
+                [digit @ b'1'..=b'9'] => usize::from(digit - b'0'),
                 _ => return None,
             };
             Some(Pattern { path: path.to_owned(), before: name[..at].into(), digits, after: after.into() })
@@ -74,7 +78,7 @@ impl Sequence {
     pub fn write(&self, frames: impl Iterator<Item = RgbaImage> + Send) -> Result<()> {
         let write = |(index, frame): (usize, RgbaImage)| -> Result<()> {
             let created = {
-                let _uninterrupted = output::unfinished();
+                let _uninterrupted = unfinished();
                 File::create(self.hidden.path().join(self.pattern.name(index)))
             };
             let mut file = BufWriter::new(created?);
@@ -88,11 +92,26 @@ impl Sequence {
     }
 
     pub fn finish(self) -> Result<PathBuf> {
-        let _uninterrupted = output::unfinished();
         let folder = output::folder_of(&self.pattern.path);
-        let place = |name: String| fs::rename(self.hidden.path().join(&name), folder.join(&name));
+        let (mut plain, mut linked) = (Vec::new(), Vec::new());
+        for name in (0..self.count).map(|index| self.pattern.name(index)) {
+            let (frame, place) = (self.hidden.path().join(&name), folder.join(&name));
+            if place.is_symlink() {
+                // The file that it leads to may be on another disk, so the frame is copied beside that.
+                let mut output = Output::named(&place, &[])?;
+                output.write(|file| Ok(std::io::copy(&mut File::open(&frame)?, file).map(drop)?))?;
+                linked.push(output.close());
+                continue;
+            }
+            if let Ok(older) = fs::metadata(&place) {
+                fs::set_permissions(&frame, older.permissions()).with_context(|| cannot_write(&place))?;
+            }
+            plain.push((frame, place));
+        }
+        let _uninterrupted = unfinished();
         fs::create_dir_all(folder)
-            .and_then(|()| (0..self.count).map(|index| self.pattern.name(index)).try_for_each(place))
+            .and_then(|()| plain.iter().try_for_each(|(frame, place)| fs::rename(frame, place)))
+            .and_then(|()| linked.into_iter().try_for_each(|(copy, place)| Ok(copy.persist(place)?)))
             .with_context(|| cannot_write(&self.pattern.path))?;
         self.hidden.close()?;
         Ok(self.pattern.path)
@@ -110,5 +129,6 @@ mod tests {
         assert_eq!(seventh("50%-f%d.png").as_deref(), Some("50%-f7.png"));
         assert_eq!(seventh("half%20done.png"), None);
         assert_eq!(seventh("%03d/a.png"), None);
+        assert_eq!((seventh("50%done.png"), seventh("%02dpx.png").as_deref()), (None, Some("07px.png")));
     }
 }

@@ -10,7 +10,7 @@ use ash::vk::{
 };
 
 use crate::error::Result;
-use crate::vulkan::{Access, Device, Image, whole};
+use crate::vulkan::{Access, Device, Image};
 
 /// Cleared, drawn into, blended into or resolved into.
 pub const COLOR_ATTACHMENT: Access = Access::new(
@@ -23,7 +23,7 @@ pub const COLOR_ATTACHMENT: Access = Access::new(
 pub const DEPTH_ATTACHMENT: Access = Access::new(
     Stage::from_raw(Stage::EARLY_FRAGMENT_TESTS.as_raw() | Stage::LATE_FRAGMENT_TESTS.as_raw()),
     Flags::from_raw(Flags::DEPTH_STENCIL_ATTACHMENT_READ.as_raw() | Flags::DEPTH_STENCIL_ATTACHMENT_WRITE.as_raw()),
-    Layout::DEPTH_ATTACHMENT_OPTIMAL,
+    Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL,
 );
 
 /// A buffer, read through its mapping. A fence alone does not make the GPU's writes visible to the CPU.
@@ -47,14 +47,13 @@ pub enum Contents {
 
 pub struct TrackedImage {
     pub image: Image,
-    aspect: vk::ImageAspectFlags,
     last_use: Mutex<Access>,
 }
 
 impl TrackedImage {
-    /// A colour image whose commands so far end with `last_use`.
+    /// An image whose commands so far end with `last_use`.
     pub fn new(image: Image, last_use: Access) -> Self {
-        Self { image, aspect: vk::ImageAspectFlags::COLOR, last_use: Mutex::new(last_use) }
+        Self { image, last_use: Mutex::new(last_use) }
     }
 
     /// # Safety
@@ -69,9 +68,7 @@ impl TrackedImage {
     ) -> Result<Self> {
         // SAFETY: the caller's promise.
         let image = unsafe { Image::attachment(device, name, extent, format, samples, usage) }?;
-        let is_depth = usage.contains(Usage::DEPTH_STENCIL_ATTACHMENT);
-        let aspect = if is_depth { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR };
-        Ok(Self { aspect, ..Self::new(image, Access::NOTHING) })
+        Ok(Self::new(image, Access::NOTHING))
     }
 
     pub fn view(&self) -> vk::ImageView {
@@ -84,7 +81,7 @@ impl TrackedImage {
         let mut last = self.last_use.lock().unwrap_or_else(PoisonError::into_inner);
         let source = source_side(*last, next, contents)?;
         *last = next;
-        Some(source.then(next, *self.image.handle).subresource_range(whole(self.aspect)))
+        Some(source.then(next, *self.image.handle).subresource_range(self.image.range()))
     }
 }
 

@@ -7,7 +7,7 @@ use ash::vk::{self, CullModeFlags as Cull};
 
 use super::plan::Plan;
 use super::resources::Resources;
-use super::resources::pipelines::{Cut, DrawMode, SCISSORS, Variant};
+use super::resources::pipelines::{Cut, DrawMode, SCISSORS, Stencil, Variant};
 use super::resources::uniforms::Push;
 use crate::error::Result;
 use crate::gpu::commands::Commands;
@@ -47,6 +47,8 @@ pub struct Draw {
 
 #[derive(Default)]
 pub struct DrawList {
+    /// The uncut model, if the stencil is to say where its nearest surface is a front.
+    pub stencil: Vec<Draw>,
     /// The depth prepass, if there is one.
     pub depth: Vec<Draw>,
     pub color: Vec<Draw>,
@@ -62,7 +64,7 @@ impl Context<'_> {
         let blended = shot.blends(drawn_as, material);
         let cut = match drawn_as {
             // A cut-out's own discard belongs to the material, so the control keeps it.
-            Technique::Opaque if matches!(material.alpha, Alpha::CutOut(_)) => Cut::Discard,
+            Technique::Opaque if matches!(material.alpha, Alpha::CutOut(_) | Alpha::Coverage) => Cut::Discard,
             Technique::Opaque => Cut::None,
             Technique::Demote => Cut::Demote,
             Technique::Coverage => Cut::Coverage,
@@ -72,12 +74,13 @@ impl Context<'_> {
         // Alpha cannot be coverage where it is needed as alpha too; the sample mask stands in.
         let alpha_is_taken = cut == Cut::Coverage && (blended || shot.is_see_through());
         // The inside of a single-sided surface shows once there are holes to see it through.
-        let is_whole = self.threshold <= 0.0;
+        let shows_inside = self.threshold > 0.0 && shot.uncovers_back(material);
         Variant {
             cut,
-            soft: shot.has_soft_cut() || alpha_is_taken,
+            soft: shot.has_soft_cut() || alpha_is_taken || (material.alpha == Alpha::Coverage && shot.msaa > 1),
             mode: if blended { DrawMode::Blended } else { DrawMode::Opaque },
-            cull: if is_whole && !material.double_sided { Cull::BACK } else { Cull::NONE },
+            cull: if shows_inside || material.double_sided { Cull::NONE } else { Cull::BACK },
+            stencil: if shows_inside && shot.may_expose_backs() { Stencil::TestBacks } else { Stencil::Unused },
             scissored: false,
             constants: constants.with_material(material),
         }

@@ -40,7 +40,7 @@ pub fn bytes_needed(plan: &Plan) -> u64 {
 pub fn check(plan: &Plan, adapter: &Adapter, memory_bytes: u64) -> Result<()> {
     let (limits, name) = (&adapter.properties.limits, &adapter.name);
     let (shot, mesh) = (plan.shot, &plan.shot.scene.mesh);
-    let side = limits.max_framebuffer_width.min(limits.max_framebuffer_height).min(limits.max_image_dimension2_d);
+    let side = adapter.longest_side();
     let [width, height] = shot.size;
     if width.max(height) > side {
         let refusal = format!("--size is {width}×{height}, and the limit of {name} is {side} pixels a side");
@@ -86,7 +86,7 @@ mod tests {
             .framebuffer_color_sample_counts(vk::SampleCountFlags::TYPE_4)
             .framebuffer_depth_sample_counts(vk::SampleCountFlags::TYPE_4)
             .max_draw_indexed_index_value(u32::MAX);
-        let plan = Plan::new(&shot, Technique::Discard, &adapter, vk::Format::D32_SFLOAT).unwrap();
+        let plan = Plan::new(&shot, Technique::Discard, &adapter, Default::default()).unwrap();
         assert!(check(&plan, &adapter, 512 << 20).unwrap_err().to_string().contains("has 512 MiB"));
         assert!(check(&plan, &adapter, 1024 << 20).is_ok());
     }

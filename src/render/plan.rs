@@ -2,10 +2,8 @@
 //!
 //! These are a GPU's. `software` may change them, so that no pass need ask what the driver is.
 
-use ash::vk;
-
 use super::resources::constants::Constants;
-use super::resources::targets::TargetDesc;
+use super::resources::targets::{DepthFormats, TargetDesc};
 use super::resources::uniforms::Uniforms;
 use crate::error::{Error, Result};
 use crate::field::MaskDesc;
@@ -33,7 +31,7 @@ pub struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     /// `auto` is what [`Technique::Auto`] stands for.
-    pub fn new(shot: &'a Shot, auto: Technique, adapter: &Adapter, depth_format: vk::Format) -> Result<Self> {
+    pub fn new(shot: &'a Shot, auto: Technique, adapter: &Adapter, depth: DepthFormats) -> Result<Self> {
         shot.check()?;
         let technique = if shot.technique == Technique::Auto { auto } else { shot.technique };
         if technique == Technique::Cells {
@@ -42,6 +40,7 @@ impl<'a> Plan<'a> {
         let drawn_as = if shot.view == View::Mask { Technique::Opaque } else { technique };
         let is_one_sprite = shot.scene.shape == Shape::Sprite && shot.layers == 1;
         let has_depth = !is_one_sprite || drawn_as == Technique::Prepass;
+        let depth_format = if shot.may_expose_backs() { depth.with_stencil } else { depth.plain };
         let mask = shot.mask_desc();
         Ok(Self {
             shot,

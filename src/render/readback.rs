@@ -62,7 +62,7 @@ impl Readback {
 fn with_straight_alpha(bytes: &[u8], targets: TargetDesc) -> RgbaImage {
     let mut image = RgbaImage::new(targets.size.x, targets.size.y);
     let bytes = &bytes[..image.len() / 4 * targets.pixel_bytes()];
-    if !targets.see_through {
+    if !targets.see_through && targets.pixel_bytes() == 4 {
         // An opaque picture's alpha is scratch space: it may hold coverage.
         for (out, [r, g, b, _]) in image.as_chunks_mut().0.iter_mut().zip(bytes.as_chunks().0) {
             *out = [*r, *g, *b, u8::MAX];
@@ -78,11 +78,9 @@ fn with_straight_alpha(bytes: &[u8], targets: TargetDesc) -> RgbaImage {
             |(out, halves)| {
                 let floats = &mut [0.0; CHUNK][..halves.len()];
                 halves.convert_to_f32_slice(floats);
-                out.as_chunks_mut()
-                    .0
-                    .iter_mut()
-                    .zip(floats.as_chunks().0)
-                    .for_each(|(out, pixel)| *out = straighten(*pixel));
+                out.as_chunks_mut().0.iter_mut().zip(floats.as_chunks().0).for_each(|(out, &[r, g, b, a])| {
+                    *out = straighten([r, g, b, if targets.see_through { a } else { 1.0 }])
+                });
             },
         );
     }

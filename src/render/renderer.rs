@@ -3,13 +3,12 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use ash::vk;
-
 use super::limits;
 use super::plan::Plan;
 use super::report::Rendered;
 #[cfg(feature = "app")]
 use super::report::Report;
+use super::resources::targets::DepthFormats;
 use super::slot::{Caches, Finished, Job, Slot};
 use super::software::Tuning;
 use super::watchdog::{self, Proven};
@@ -27,7 +26,7 @@ pub struct Renderer {
     caches: Option<Caches>,
     tuning: Tuning,
     proven: Proven,
-    depth_format: vk::Format,
+    depth_formats: DepthFormats,
     memory_bytes: u64,
     /// The bytes that the last plan needed.
     last_needed: u64,
@@ -53,7 +52,7 @@ impl Renderer {
             caches: None,
             tuning: Tuning::of(&device),
             proven: Proven::default(),
-            depth_format: device.depth_format(),
+            depth_formats: DepthFormats::of(&device),
             memory_bytes: limits::device_memory(&device),
             last_needed: 0,
             device,
@@ -170,7 +169,7 @@ impl Renderer {
 
     /// Refuses what this device cannot draw, before any memory is taken.
     fn plan<'a>(&mut self, shot: &'a Shot) -> Result<Plan<'a>> {
-        let plan = self.tuning.plan(shot, self.adapter(), self.depth_format)?;
+        let plan = self.tuning.plan(shot, self.adapter(), self.depth_formats)?;
         limits::check(&plan, self.adapter(), self.memory_bytes)?;
         let needed = limits::bytes_needed(&plan);
         if needed + std::mem::replace(&mut self.last_needed, needed) > self.memory_bytes {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use image::RgbaImage;
 
-use super::draw_list::Context;
+use super::draw_list::{Context, DrawList};
 use super::frame::{FrameBuilder, PassList};
 use super::passes::survey::Survey;
 use super::plan::Plan;
@@ -141,8 +141,7 @@ impl Slot {
             fragment_invocations: None,
         };
         if job.empty {
-            draws.depth.clear();
-            draws.color.clear();
+            draws = DrawList { bounds: draws.bounds, ..DrawList::default() };
         }
         let counters = job.count.then(|| self.counters.clone());
         Ok((builder.passes(&mut context, software, draws, quantiles, counters)?, report))

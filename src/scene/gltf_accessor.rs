@@ -6,6 +6,8 @@
 use gltf::accessor::{DataType, Dimensions};
 use gltf::{Accessor, Semantic, buffer};
 
+use super::gltf_data::Bytes;
+
 /// What an accessor may hold for one purpose.
 pub struct Allowed(&'static [Dimensions], &'static [DataType]);
 
@@ -26,7 +28,7 @@ pub fn allowed_for(semantic: &Semantic) -> Option<Allowed> {
 }
 
 /// Fails unless the accessor is of an `allowed` type and lies within its buffer.
-pub fn check(accessor: &Accessor, allowed: &Allowed, buffers: &[Vec<u8>]) -> Result<(), String> {
+pub fn check(accessor: &Accessor, allowed: &Allowed, buffers: &[Bytes]) -> Result<(), String> {
     let index = accessor.index();
     if !allowed.0.contains(&accessor.dimensions()) || !allowed.1.contains(&accessor.data_type()) {
         return Err(format!(

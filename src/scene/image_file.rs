@@ -4,9 +4,12 @@ use std::io::Cursor;
 use std::path::Path;
 
 use image::codecs::{gif::GifDecoder, png::PngDecoder, webp::WebPDecoder};
-use image::{AnimationDecoder, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
+use image::metadata::Orientation;
+use image::{AnimationDecoder, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbaImage};
+use zune_jpeg::zune_core::{colorspace::ColorSpace, options::DecoderOptions};
 
-use super::Sources;
+use super::tiff_file::{self, Tiff};
+use super::{Sources, color_profile};
 use crate::error::{Error, Result};
 
 /// Refuses an image, frame or sheet past the limits. The reason follows "it is".
@@ -20,25 +23,102 @@ pub fn check_size(width: u64, height: u64) -> Result<(), String> {
     Err(format!("{width}×{height}, and {limit}"))
 }
 
-impl Sources {
-    /// Reads a PNG, JPEG, WebP, GIF, BMP, TGA or TIFF, turned upright, at its own bit depth.
-    pub fn image(&mut self, path: impl AsRef<Path>) -> Result<DynamicImage> {
-        let path = path.as_ref();
-        let bytes = self.read(path)?;
-        // TGA has no signature, so it alone goes by its name.
-        let format = image::guess_format(&bytes).ok().or((super::extension(path) == "tga").then_some(ImageFormat::Tga));
-        let image = decode(&bytes, format).map_err(|reason| Error::file(path, reason))?;
-        if is_animated(&bytes, format) {
-            self.notes.push(format!("{} is animated; its first frame is used", path.display()));
-        }
-        Ok(image)
+/// Refuses a model's textures, by the texels that their headers give, before any is decoded.
+pub(super) fn check_textures(texels: impl Iterator<Item = u64>) -> Result<(), String> {
+    match texels.fold(0, u64::saturating_add) >> 20 {
+        0..=1024 => Ok(()),
+        all => Err(format!(
+            "its textures have {all} megapixels together, and the limit is 1024. Make them smaller, or use --base"
+        )),
     }
 }
 
-pub(super) fn decode(bytes: &[u8], format: Option<ImageFormat>) -> Result<DynamicImage, String> {
+/// How much of what a file says about its pixels is heeded.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Reading {
+    Raw,
+    /// It is turned upright.
+    Upright,
+    /// It is turned upright, and its colour profile is applied.
+    Picture,
+}
+
+impl Sources {
+    /// Reads a PNG, JPEG, WebP, GIF, BMP, TGA or TIFF, turned upright, at its own bit depth. Its numbers are
+    /// as stored, which is right for a mask.
+    pub fn image(&mut self, path: impl AsRef<Path>) -> Result<DynamicImage> {
+        self.read_image(path.as_ref(), Reading::Upright)
+    }
+
+    /// The same for something to look at: if it has an ICC profile, it is converted to sRGB.
+    pub fn picture(&mut self, path: impl AsRef<Path>) -> Result<RgbaImage> {
+        self.read_image(path.as_ref(), Reading::Picture).map(DynamicImage::into_rgba8)
+    }
+
+    fn read_image(&mut self, path: &Path, reading: Reading) -> Result<DynamicImage> {
+        let bytes = self.read(path)?;
+        let format = format_of(path, &bytes);
+        let (image, remark) = decode(&bytes, format, reading).map_err(|reason| Error::file(path, reason))?;
+        let animated = is_animated(&bytes, format).then(|| "is animated; its first frame is used".into());
+        self.notes.extend(remark.into_iter().chain(animated).map(|remark| format!("{} {remark}", path.display())));
+        Ok(image)
+    }
+
+    /// Its size, from its header. It is 0 for a file that cannot be read, whose fault is told when it is decoded.
+    pub(super) fn count_texels(&mut self, path: &Path) -> u64 {
+        self.read(path).map_or(0, |bytes| count_texels(&bytes, format_of(path, &bytes)))
+    }
+}
+
+/// TGA has no signature, so it alone goes by its name.
+fn format_of(path: &Path, bytes: &[u8]) -> Option<ImageFormat> {
+    image::guess_format(bytes).ok().or((super::extension(path) == "tga").then_some(ImageFormat::Tga))
+}
+
+/// As [`Sources::count_texels`].
+pub(super) fn count_texels(bytes: &[u8], format: Option<ImageFormat>) -> u64 {
+    let size = match format {
+        Some(ImageFormat::Tiff) => Tiff::open(bytes).and_then(|mut tiff| tiff.size()).ok(),
+        Some(format) => ImageReader::with_format(Cursor::new(bytes), format).into_dimensions().ok(),
+        None => None,
+    };
+    size.map_or(0, |(width, height)| u64::from(width) * u64::from(height))
+}
+
+/// A file's pixels, and what it says about them.
+struct Stored {
+    image: DynamicImage,
+    orientation: Orientation,
+    icc_profile: Option<Vec<u8>>,
+}
+
+/// The image, and anything about it that the user should be told.
+pub(super) fn decode(
+    bytes: &[u8],
+    format: Option<ImageFormat>,
+    reading: Reading,
+) -> Result<(DynamicImage, Option<String>), String> {
     let format = format
         .filter(ImageFormat::reading_enabled)
         .ok_or("it is not a PNG, JPEG, WebP, GIF, BMP, TGA or TIFF image")?;
+    let Stored { mut image, orientation, icc_profile } =
+        if format == ImageFormat::Tiff { decode_tiff(bytes) } else { decode_usual(bytes, format) }?;
+    let mut remark = None;
+    if let Some(icc) = icc_profile.filter(|_| reading == Reading::Picture) {
+        match color_profile::to_srgb(&image, &icc, || inks(bytes, format)) {
+            Ok(converted) => image = converted.unwrap_or(image),
+            Err(error) => {
+                remark = Some(format!("has a colour profile that cannot be used ({error}); it is taken as sRGB"))
+            }
+        }
+    }
+    if reading != Reading::Raw {
+        image.apply_orientation(orientation);
+    }
+    Ok((image, remark))
+}
+
+fn decode_usual(bytes: &[u8], format: ImageFormat) -> Result<Stored, String> {
     let explain = |error| match error {
         ImageError::Unsupported(error) => format!("{error}. Save it as a PNG"),
         other => format!("it is damaged or cut off ({})", other.to_string().trim()),
@@ -54,25 +134,41 @@ pub(super) fn decode(bytes: &[u8], format: Option<ImageFormat>) -> Result<Dynami
     if format == ImageFormat::Jpeg && !jpeg_is_whole(bytes) {
         return Err("it is damaged or cut off (the JPEG has no end marker)".into());
     }
-    let orientation = decoder.orientation().map_err(explain)?;
-    let mut image = DynamicImage::from_decoder(decoder).map_err(explain)?;
-    image.apply_orientation(orientation);
-    Ok(if format == ImageFormat::Tiff && tiff_is_premultiplied(bytes) { unpremultiply(image) } else { image })
+    let (orientation, icc_profile) = (decoder.orientation().map_err(explain)?, decoder.icc_profile().ok().flatten());
+    Ok(Stored { image: DynamicImage::from_decoder(decoder).map_err(explain)?, orientation, icc_profile })
 }
 
-/// Photoshop saves transparency so, and the decoder passes it on as it is: a dark fringe.
-fn tiff_is_premultiplied(bytes: &[u8]) -> bool {
-    tiff::decoder::Decoder::new(Cursor::new(bytes))
-        .and_then(|mut tiff| tiff.find_tag_unsigned_vec::<u16>(tiff::tags::Tag::ExtraSamples))
-        .is_ok_and(|extra| extra == Some(vec![tiff::tags::ExtraSamples::AssociatedAlpha.to_u16()]))
+fn decode_tiff(bytes: &[u8]) -> Result<Stored, String> {
+    let explain = |error| match error {
+        tiff::TiffError::UnsupportedError(error) => {
+            format!("it is a kind of TIFF that is not read ({error}). Save it as a PNG")
+        }
+        other => format!("it is damaged or cut off ({other})"),
+    };
+    let mut tiff = Tiff::open(bytes).map_err(explain)?;
+    let (width, height) = tiff.size().map_err(explain)?;
+    check_size(width.into(), height.into()).map_err(|reason| format!("it is {reason}"))?;
+    let image = if tiff.is_unusual() {
+        tiff.read_unusual().map_err(explain)?
+    } else {
+        decode_usual(bytes, ImageFormat::Tiff)?.image
+    };
+    let image = if tiff.is_premultiplied() { tiff_file::unpremultiply(image) } else { image };
+    Ok(Stored { image, orientation: tiff.orientation(), icc_profile: tiff.icc_profile() })
 }
 
-fn unpremultiply(image: DynamicImage) -> DynamicImage {
-    let mut image = image.into_rgba16();
-    for image::Rgba([color @ .., alpha]) in image.pixels_mut() {
-        *color = color.map(|value| (f32::from(value) * 65535.0 / f32::from(*alpha)).round() as u16);
+/// A CMYK file's four inks, which the `image` crate turns into RGB with no regard to the profile.
+fn inks(bytes: &[u8], format: ImageFormat) -> Option<RgbaImage> {
+    if format == ImageFormat::Tiff {
+        return Tiff::open(bytes).ok()?.inks();
     }
-    image.into()
+    let options = DecoderOptions::default().jpeg_set_out_colorspace(ColorSpace::CMYK);
+    let mut decoder = zune_jpeg::JpegDecoder::new_with_options(Cursor::new(bytes), options);
+    let mut inks = decoder.decode().ok()?;
+    // JPEG stores them as Adobe first did: 255 is no ink.
+    inks.iter_mut().for_each(|ink| *ink = !*ink);
+    let (width, height) = decoder.dimensions().filter(|_| decoder.output_colorspace() == Some(ColorSpace::CMYK))?;
+    RgbaImage::from_raw(width as u32, height as u32, inks)
 }
 
 /// The decoder fills a cut-off JPEG with grey and says nothing, so we look for the end ourselves.

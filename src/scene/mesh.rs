@@ -7,8 +7,6 @@ use glam::{Vec2, Vec3, Vec4};
 use image::RgbaImage;
 use rayon::prelude::*;
 
-use super::cube::HALF_SIDE;
-
 /// The most triangles in a model, after instancing.
 pub const MAX_TRIANGLES: u64 = 20_000_000;
 
@@ -20,7 +18,7 @@ pub struct Vertex {
     pub uv: Vec2,
     /// In linear light, with the material's colour multiplied in.
     pub color: [u16; 4],
-    /// Zero where the file has none: the shader then uses the triangle's.
+    /// Next to zero where the file has none: the shader then uses the triangle's.
     pub normal: Vec3,
 }
 
@@ -41,6 +39,8 @@ pub enum Alpha {
     Ignore,
     /// Nothing is drawn below this value.
     CutOut(f32),
+    /// The share of a texel that is left by such a test, which has been made already.
+    Coverage,
     Blend,
 }
 
@@ -87,6 +87,7 @@ pub struct Part {
 pub struct Mesh {
     pub vertices: Vec<Vertex>,
     pub indices: Vec<u32>,
+    /// In the order of their materials, one for each at most.
     pub parts: Vec<Part>,
     pub materials: Vec<Material>,
     pub images: Vec<RgbaImage>,
@@ -110,6 +111,12 @@ impl Mesh {
         self.indices.as_chunks().0.iter().map(|corners: &[u32; 3]| corners.map(|index| &self.vertices[index as usize]))
     }
 
+    /// The corners of one part's triangles.
+    pub fn corners(&self, part: &Part) -> impl Iterator<Item = &Vertex> {
+        let indices = &self.indices[part.indices.start as usize..part.indices.end as usize];
+        indices.iter().map(|&index| &self.vertices[index as usize])
+    }
+
     /// Every triangle's corners. Vertices that no triangle uses do not count.
     pub fn positions(&self) -> impl Iterator<Item = Vec3> {
         self.indices.iter().map(|&index| self.vertices[index as usize].position)
@@ -117,50 +124,6 @@ impl Mesh {
 
     pub fn bounds(&self) -> (Vec3, Vec3) {
         self.positions().fold((Vec3::MAX, Vec3::MIN), |(low, high), at| (low.min(at), high.max(at)))
-    }
-
-    /// Centres a model, scales it to fill the sphere that the cube fills, and fills its gaps.
-    pub fn finish_model(&mut self) -> Result<(), &'static str> {
-        if self.indices.is_empty() {
-            return Err("it has no triangles (points and lines are not drawn)");
-        }
-        if !self.positions().all(Vec3::is_finite) {
-            return Err("one of its positions is not a finite number");
-        }
-        // In doubles, so that no choice of units overflows when squared.
-        let (low, high) = self.bounds();
-        let centre = low.as_dvec3().midpoint(high.as_dvec3());
-        let radius = self.positions().map(|at| at.as_dvec3().distance_squared(centre)).fold(0.0, f64::max).sqrt();
-        let scale = f64::from(HALF_SIDE) * 3_f64.sqrt() / radius;
-        for vertex in &mut self.vertices {
-            vertex.position = ((vertex.position.as_dvec3() - centre) * scale).as_vec3();
-            if !vertex.uv.is_finite() {
-                // A slanted projection, so that a mask laid by UV still varies over every wall.
-                let Vec3 { x, y, z } = vertex.position / (4.0 * HALF_SIDE);
-                vertex.uv = Vec2::new(0.5 + x - 0.6 * z, 0.5 - y + 0.4 * z);
-            }
-        }
-        if !self.triangles().any(|corners| area(corners) > 0.0) {
-            return Err("its triangles have no area");
-        }
-
-        // Many exporters mark solid materials as blended. Drawn as solid, they need no sorting.
-        let mut see_through: Vec<_> = self
-            .materials
-            .iter()
-            .map(|it| it.alpha == Alpha::Blend && it.image.is_some_and(|image| !is_opaque(&self.images[image])))
-            .collect();
-        for part in &self.parts {
-            let indices = &self.indices[part.indices.start as usize..part.indices.end as usize];
-            see_through[part.material] |=
-                indices.iter().any(|&index| self.vertices[index as usize].color[3] < u16::MAX);
-        }
-        for (material, see_through) in self.materials.iter_mut().zip(see_through) {
-            if material.alpha == Alpha::Blend && !see_through {
-                material.alpha = Alpha::Ignore;
-            }
-        }
-        Ok(())
     }
 
     /// The triangles of the materials that `wanted` picks, furthest from `eye` first.

@@ -2,15 +2,25 @@
 
 mod bleed;
 mod camera;
+mod color_profile;
 pub mod cube;
+mod cut_out;
 mod gltf_accessor;
+mod gltf_data;
 mod gltf_file;
+mod gltf_json;
 mod gltf_material;
+mod gltf_primitive;
 mod image_file;
+mod locate;
 pub(crate) mod mesh;
+mod model;
 mod mtl_file;
+mod obj_ending;
 mod obj_file;
 mod obj_text;
+mod shells;
+mod tiff_file;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -57,6 +67,17 @@ impl Sources {
         }
     }
 
+    /// A model from a stranger can name any picture on the disk, which would then be in what is rendered and shared.
+    /// Its files are those from `first` on.
+    fn note_files_outside(&mut self, model: &Path, first: usize) {
+        let Ok(folder) = Path::new(".").join(model.parent().unwrap_or(Path::new(""))).canonicalize() else { return };
+        let named =
+            self.files[first..].iter().filter(|file| *file != model).filter_map(|file| file.canonicalize().ok());
+        let outside: std::collections::BTreeSet<_> = named.filter(|file| !file.starts_with(&folder)).collect();
+        let note = |file: PathBuf| format!("{} uses {}, which is outside its folder", model.display(), file.display());
+        self.notes.extend(outside.into_iter().map(note));
+    }
+
     fn read(&mut self, path: &Path) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         std::io::Read::read_to_end(&mut self.open(path)?, &mut bytes).map_err(|error| Error::file(path, error))?;
@@ -82,6 +103,8 @@ pub struct Scene {
     pub(crate) extent: Vec3,
     /// How far the furthest vertex is from the origin.
     pub(crate) radius: f32,
+    /// Whether the back of a single-sided face can be met, from outside, before any front.
+    pub(crate) may_expose_backs: bool,
 }
 
 impl PartialEq for Scene {
@@ -114,7 +137,9 @@ impl Scene {
     /// the place of all of its textures.
     pub fn model(path: &Path, base: Option<RgbaImage>, sources: &mut Sources) -> Result<Self> {
         let read = if extension(path) == "obj" { obj_file::read } else { gltf_file::read };
+        let known = sources.files.len();
         let mut mesh = read(path, base.is_none(), sources)?;
+        sources.note_files_outside(path, known);
         if let Some(base) = base {
             mesh.images = vec![base];
             mesh.materials.iter_mut().for_each(|material| material.image = Some(0));
@@ -126,11 +151,7 @@ impl Scene {
     /// A model, or else an image as a sprite.
     pub fn open(path: impl AsRef<Path>, sources: &mut Sources) -> Result<Self> {
         let path = path.as_ref();
-        if Self::is_model(path) {
-            Self::model(path, None, sources)
-        } else {
-            Ok(Self::sprite(sources.image(path)?.into_rgba8()))
-        }
+        if Self::is_model(path) { Self::model(path, None, sources) } else { Ok(Self::sprite(sources.picture(path)?)) }
     }
 
     /// Whether the file is named as a model is.
@@ -162,13 +183,15 @@ impl Scene {
     fn new(shape: Shape, mesh: Mesh, faces: Vec<Face>) -> Self {
         let (low, high) = mesh.bounds();
         let radius = mesh.positions().map(Vec3::length_squared).fold(0.0, f32::max).sqrt();
-        Self { shape, extent: high - low, radius, mesh: Arc::new(mesh), faces }
+        Self {
+            shape,
+            extent: high - low,
+            radius,
+            may_expose_backs: shells::may_expose_backs(&mesh),
+            mesh: Arc::new(mesh),
+            faces,
+        }
     }
-}
-
-/// Whether a model's name for a file is a URL, or a Windows share.
-fn is_remote(name: &str) -> bool {
-    name.contains("://") || name.replace('\\', "/").starts_with("//")
 }
 
 fn extension(path: &Path) -> String {

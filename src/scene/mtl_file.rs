@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use glam::{DVec3, Vec2, Vec3};
 use image::{Rgba, RgbaImage, imageops};
 
+use super::locate::locate;
 use super::mesh::is_opaque;
-use super::{Sources, is_remote, obj_text};
+use super::{Sources, obj_text};
 use crate::error::{Error, Result};
 
 /// What we use of a material.
@@ -35,9 +36,10 @@ impl Surface {
     /// The texture, with the stencil as its alpha.
     pub fn image(&self, sources: &mut Sources) -> Result<RgbaImage> {
         let [texture, stencil] = self.files();
-        let mut read = |file: Option<&Path>| file.map(|file| sources.image(file).map(|it| it.into_rgba8())).transpose();
         // Naming the texture again only says that its alpha counts.
-        let (texture, stencil) = (read(texture)?, read(stencil.filter(|_| stencil != texture))?);
+        let stencil = stencil.filter(|_| stencil != texture).map(|file| sources.image(file)).transpose()?;
+        let stencil = stencil.map(|image| image.into_rgba8());
+        let texture = texture.map(|file| sources.picture(file)).transpose()?;
         let (width, height) = stencil.as_ref().map_or((1, 1), RgbaImage::dimensions);
         let mut image = texture.unwrap_or_else(|| RgbaImage::from_pixel(width, height, Rgba([255; 4])));
         if let Some(stencil) = stencil {
@@ -60,33 +62,43 @@ pub fn read(path: &Path, sources: &mut Sources) -> Result<Option<Vec<Surface>>> 
         }
     };
     let (text, maps) = obj_text::tidy_mtl(&bytes);
-    maps.iter().for_each(|line| sources.list(locate(path, &TextureMap::parse(line).name)));
+    maps.iter().filter_map(|line| TextureMap::parse(line).locate(path).ok()).for_each(|file| sources.list(file));
     let (materials, _) = tobj::load_mtl_buf(&mut text.as_bytes())
         .map_err(|error| Error::file(path, format!("it is not a valid MTL file ({error})")))?;
     let surface = |source: tobj::Material| {
-        let [texture, stencil] = [source.diffuse_texture, source.dissolve_texture]
-            .map(|line| line.as_deref().map(TextureMap::parse).map(|map| (locate(path, &map.name), map)));
-        let color = source.diffuse.map(|color| DVec3::from(color).as_vec3());
+        let find = |line: Option<String>| {
+            let map = line.as_deref().map(TextureMap::parse);
+            map.map(|map| Ok::<_, Error>((map.locate(path)?, map))).transpose()
+        };
+        let (texture, stencil) = (find(source.diffuse_texture)?, find(source.dissolve_texture)?);
+        let color = source.diffuse.map(|color| diffuse_color(DVec3::from(color).as_vec3(), texture.is_some()));
         // Some exporters write Tr the other way round, and nobody means a wholly invisible material.
         let tr = source.unknown_param.get("Tr").and_then(|value| value.parse().ok()).filter(|&tr: &f32| tr < 1.0);
-        Surface {
+        Ok(Surface {
             name: source.name,
-            // Beside a texture, exporters write any grey, black included. Only a colour is meant.
-            color: color.filter(|color| texture.is_none() || color.min_element() < color.max_element()),
+            color,
             transparency: source.dissolve.map(|opacity| 1.0 - opacity as f32).or(tr).unwrap_or(0.0),
             texture,
             stencil,
-        }
+        })
     };
-    Ok(Some(materials.into_iter().map(surface).collect()))
+    materials.into_iter().map(surface).collect::<Result<_>>().map(Some)
 }
 
-/// The file that the file `from` names. Exporters often write a path on the artist's own disk or
-/// network, with the file now beside the model.
-pub fn locate(from: &Path, name: &str) -> PathBuf {
-    let (folder, path) = (from.parent().unwrap_or(Path::new("")), name.replace('\\', "/"));
-    let (written, beside) = (folder.join(&path), folder.join(path.rsplit('/').next().unwrap_or_default()));
-    if is_remote(name) || (!written.exists() && beside.is_file()) { beside } else { written }
+/// `Kd` in linear light.
+fn diffuse_color(written: Vec3, has_texture: bool) -> Vec3 {
+    // Some exporters write an sRGB colour's bytes.
+    let color = if written.max_element() > 2.0 { from_srgb(written / 255.0) } else { written };
+    match color.max_element() {
+        // Beside a texture, exporters write any grey, black included. So only the hue is taken.
+        ..0.01 if has_texture => Vec3::ONE,
+        brightest if has_texture => color / brightest,
+        _ => color,
+    }
+}
+
+pub fn from_srgb(color: Vec3) -> Vec3 {
+    color.map(|c| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) })
 }
 
 /// A `map_Kd` or `map_d` line: options, then a file name that may hold spaces.
@@ -99,6 +111,13 @@ pub struct TextureMap {
 }
 
 impl TextureMap {
+    /// Its file, for the MTL file `from`. A `#` may be part of the name, or begin a comment.
+    fn locate(&self, from: &Path) -> Result<PathBuf> {
+        let uncommented =
+            self.name.split([' ', '\t']).take_while(|word| !word.starts_with('#')).collect::<Vec<_>>().join(" ");
+        locate(from.parent().unwrap_or(Path::new("")), &[&self.name, uncommented.trim_end().trim_matches('"')])
+    }
+
     fn parse(line: &str) -> Self {
         let (mut scale, mut offset, mut clamp) = (Vec2::ONE, Vec2::ZERO, false);
         let mut rest = line.trim();

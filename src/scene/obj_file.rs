@@ -1,13 +1,14 @@
 //! Wavefront OBJ files.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use glam::{DVec2, DVec3, Vec2, Vec3};
 
+use super::locate::locate;
 use super::mesh::{self, Alpha, Material, Mesh, Sampling, Vertex};
-use super::mtl_file::{self, Surface};
-use super::{Sources, obj_text};
+use super::mtl_file::{self, Surface, from_srgb};
+use super::{Sources, image_file, obj_text};
 use crate::error::{Error, Result};
 
 pub fn read(path: &Path, with_textures: bool, sources: &mut Sources) -> Result<Mesh> {
@@ -16,6 +17,15 @@ pub fn read(path: &Path, with_textures: bool, sources: &mut Sources) -> Result<M
     // A scan may lie millions of metres from the origin, where single floats would lose its shape.
     let origin = parts.first().map_or(DVec3::ZERO, |part| DVec3::from_slice(&part.positions));
 
+    if with_textures {
+        let files: HashSet<_> = parts.iter().filter_map(|part| Some(surfaces[part.material_id?].files())).collect();
+        let texels =
+            files.into_iter().filter_map(|[texture, stencil]| texture.or(stencil)).map(|it| sources.count_texels(it));
+        image_file::check_textures(texels).map_err(|reason| Error::file(path, reason))?;
+    }
+
+    // Some exporters write black on every vertex of a model that has no such colours.
+    let is_painted = parts.iter().any(|part| part.vertex_color.iter().any(|&level| level > 0.0));
     let (mut mesh, plain) = (Mesh::default(), Surface::default());
     let mut loaded = HashMap::new();
     for group in parts.chunk_by(|a, b| a.material_id == b.material_id) {
@@ -31,7 +41,11 @@ pub fn read(path: &Path, with_textures: bool, sources: &mut Sources) -> Result<M
             _ => Vec3::splat(0.7),
         };
         for part in group {
-            mesh.add_part(vertices(part, origin, surface, color), triangulate(part).into_iter(), mesh.materials.len());
+            mesh.add_part(
+                vertices(part, origin, surface, color, is_painted),
+                triangulate(part).into_iter(),
+                mesh.materials.len(),
+            );
         }
         let image = loaded.get(&files).copied();
         let sampling = if surface.map().is_some_and(|map| map.clamp) { Sampling::CLAMPED } else { Sampling::REPEATED };
@@ -47,8 +61,11 @@ fn parse(path: &Path, sources: &mut Sources) -> Result<(Vec<tobj::Mesh>, Vec<Sur
     let obj = obj_text::tidy_obj(&sources.read(path)?).map_err(damaged)?;
     mesh::check_triangles(obj.triangles).map_err(|reason| Error::file(path, reason))?;
 
-    let libraries = obj.libraries.iter().map(|name| mtl_file::read(&mtl_file::locate(path, name), sources));
-    let libraries = libraries.collect::<Result<Vec<_>>>()?;
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let mut files = obj.libraries.iter().map(|name| locate(folder, &[name])).collect::<Result<Vec<_>>>()?;
+    let mut seen = HashSet::new();
+    files.retain(|file| seen.insert(file.canonicalize().unwrap_or(file.clone())));
+    let libraries = files.iter().map(|file| mtl_file::read(file, sources)).collect::<Result<Vec<_>>>()?;
     let all_were_read = !libraries.is_empty() && libraries.iter().all(Option::is_some);
     let surfaces: Vec<_> = libraries.into_iter().flatten().flatten().collect();
     let indices: HashMap<_, _> = surfaces.iter().map(|surface| surface.name.clone()).zip(0..).collect();
@@ -63,13 +80,19 @@ fn parse(path: &Path, sources: &mut Sources) -> Result<(Vec<tobj::Mesh>, Vec<Sur
     Ok((models.into_iter().map(|model| model.mesh).filter(|part| !part.indices.is_empty()).collect(), surfaces))
 }
 
-fn vertices(part: &tobj::Mesh, origin: DVec3, surface: &Surface, color: Vec3) -> impl Iterator<Item = Vertex> {
+fn vertices(
+    part: &tobj::Mesh,
+    origin: DVec3,
+    surface: &Surface,
+    color: Vec3,
+    is_painted: bool,
+) -> impl Iterator<Item = Vertex> {
     let count = part.positions.len() / 3;
     let vector = move |values: &[f64], i| (values.len() == 3 * count).then(|| DVec3::from_slice(&values[3 * i..]));
     (0..count).map(move |i| {
         let uv = (part.texcoords.len() == 2 * count).then(|| DVec2::from_slice(&part.texcoords[2 * i..]).as_vec2());
         let uv = uv.map(|uv| surface.map().map_or(uv, |map| uv * map.scale + map.offset));
-        let painted = vector(&part.vertex_color, i).filter(|it| it.is_finite()).map(|it| from_srgb(it.as_vec3()));
+        let painted = vector(&part.vertex_color, i).filter(|it| is_painted && it.is_finite()).map(vertex_color);
         Vertex {
             position: (DVec3::from_slice(&part.positions[3 * i..]) - origin).as_vec3(),
             // OBJ's V runs up.
@@ -104,7 +127,6 @@ fn triangulate(part: &tobj::Mesh) -> Vec<u32> {
 }
 
 /// Vertex colours come from scanners and painters, as sRGB.
-fn from_srgb(color: Vec3) -> Vec3 {
-    let color = if color.max_element() > 1.0 { color / 255.0 } else { color };
-    color.map(|c| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) })
+fn vertex_color(color: DVec3) -> Vec3 {
+    from_srgb((if color.max_element() > 1.0 { color / 255.0 } else { color }).as_vec3())
 }

@@ -2,6 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use super::locate::{is_stray_byte, lossless_text};
+use super::obj_ending;
+
 /// An OBJ file, tidied.
 #[derive(Default)]
 pub struct Obj {
@@ -16,6 +19,8 @@ pub struct Obj {
 pub fn tidy_obj(bytes: &[u8]) -> Result<Obj, String> {
     let mut obj = Obj { text: "mtllib\n".into(), ..Obj::default() };
     let (text, mut words, mut attributes) = (decode(bytes), Vec::new(), [false; 2]);
+    check_ending(&text)?;
+    let mut libraries = BTreeSet::new();
     for (keyword, rest) in statements(&text) {
         words.clear();
         words.extend(numbers(rest));
@@ -24,7 +29,11 @@ pub fn tidy_obj(bytes: &[u8]) -> Result<Obj, String> {
             ("v", 3 | 4) => push_line(&mut obj.text, "v", words[..3].iter().chain(&["NaN"; 3])),
             ("v", 6 | 7) => push_line(&mut obj.text, "v", &words[..6]),
             ("vt", 1..) => push_line(&mut obj.text, "vt", words.iter().chain(&["0"]).take(2)),
-            ("vn", 3..) => push_line(&mut obj.text, "vn", &words[..3]),
+            ("vn", 3..) if words[..3].iter().all(|word| word.parse::<f64>().is_ok()) => {
+                push_line(&mut obj.text, "vn", &words[..3])
+            }
+            // Such as Windows's `-nan(ind)`. A bad normal is a missing one.
+            ("vn", _) => obj.text.push_str("vn 0 0 0\n"),
             ("f", 3..) => {
                 let has = |part| words.iter().all(|word| word.split('/').nth(part).is_some_and(|it| !it.is_empty()));
                 if std::mem::replace(&mut attributes, [has(1), has(2)]) != attributes {
@@ -33,12 +42,14 @@ pub fn tidy_obj(bytes: &[u8]) -> Result<Obj, String> {
                 push_line(&mut obj.text, "f", &words);
                 obj.triangles += words.len() as u64 - 2;
             }
-            // Some exporters write loose edges as faces. On an unfinished last line, it is a cut.
-            ("f", _) if text.ends_with('\n') => {}
-            ("v" | "vt" | "vn" | "f", _) => {
+            // Some exporters write loose edges as faces.
+            ("f", _) => {}
+            ("v" | "vt", _) => {
                 return Err(format!("the line `{keyword} {rest:.60}` has too few or too many numbers"));
             }
-            ("mtllib", _) => obj.libraries.extend(library_names(rest)),
+            ("mtllib", _) => {
+                obj.libraries.extend(library_names(rest).into_iter().filter(|name| libraries.insert(name.clone())))
+            }
             ("usemtl", _) => {
                 push_line(&mut obj.text, "usemtl", &[name(rest)]);
                 obj.materials.insert(name(rest).into());
@@ -47,6 +58,17 @@ pub fn tidy_obj(bytes: &[u8]) -> Result<Obj, String> {
         }
     }
     Ok(obj)
+}
+
+fn check_ending(text: &str) -> Result<(), String> {
+    let (before, last) = text.rsplit_once('\n').unwrap_or(("", text));
+    let Some((keyword, rest)) = statements(last).next() else { return Ok(()) };
+    let faces = statements(before).filter(|(keyword, _)| *keyword == "f").map(|(_, rest)| numbers(rest).collect());
+    let vertices = statements(before).filter(|(keyword, _)| *keyword == "v").count();
+    if obj_ending::is_cut((keyword, &numbers(rest).collect::<Vec<_>>()), faces, vertices) {
+        return Err(format!("its last line, `{last:.60}`, seems unfinished. If it is whole, end it with a newline"));
+    }
+    Ok(())
 }
 
 /// An MTL file with only the statements that we use, so that no oddity in the others can matter,
@@ -73,9 +95,19 @@ pub fn tidy_mtl(bytes: &[u8]) -> (String, Vec<String>) {
     (tidy, maps)
 }
 
-/// The text, with lines that end in a backslash joined to the next.
+/// The text, with lines that end in a backslash joined to the next. These files state no encoding, and none is guessed.
 fn decode(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.replace('\r', "\n").replace("\\\n\n", " ").replace("\\\n", " ")
+    let text = match encoding_rs::Encoding::for_bom(bytes) {
+        Some((encoding, _)) => encoding.decode(bytes).0.into_owned(),
+        None => lossless_text(bytes),
+    };
+    let mut joined = String::with_capacity(text.len());
+    for piece in text.replace("\r\n", "\n").replace('\r', "\n").split_inclusive("\\\n") {
+        // In Shift JIS, a backslash may be the second half of a character.
+        let continued = piece.strip_suffix("\\\n").filter(|line| !line.ends_with(is_stray_byte));
+        joined.extend(continued.map_or([piece, ""], |line| [line, " "]));
+    }
+    joined
 }
 
 /// Each line's first word, and the rest of it.

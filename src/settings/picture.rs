@@ -37,11 +37,7 @@ impl Picture {
         if let Some(file) = picture.filter(|_| OTHER_MODELS.contains(&kind.as_str())) {
             return Err(Error::file(file, "only .glb, .gltf and .obj models are read. Export it as a .glb").into());
         }
-        let base = picture
-            .or(self.base.as_deref())
-            .map(|path| sources.image(path))
-            .transpose()?
-            .map(|image| image.into_rgba8());
+        let base = picture.or(self.base.as_deref()).map(|path| sources.picture(path)).transpose()?;
         Ok(match (model, self.scene.unwrap_or(if picture.is_some() { SceneName::Sprite } else { SceneName::Cube })) {
             (Some(path), _) => Scene::model(path, base, sources)?,
             (None, SceneName::Cube) => Scene::cube(base.unwrap_or_else(Scene::default_base)),

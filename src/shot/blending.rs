@@ -1,10 +1,10 @@
-//! Which surfaces are blended, and so in which order they must be drawn.
+//! Which surfaces are blended, and so in which order they must be drawn; and which may be seen from behind.
 
-use super::description::{Order, Shot};
+use super::description::{Order, Shot, View};
 use super::technique::Technique;
 use crate::effect::Look;
-use crate::scene::Shape;
 use crate::scene::mesh::{Alpha, Material};
+use crate::scene::{Camera, Shape};
 
 impl Shot {
     /// Whether the style makes even an opaque subject translucent.
@@ -28,5 +28,19 @@ impl Shot {
     /// Whether nothing is blended, and one surface can lie behind another.
     pub(crate) fn has_hidden_surfaces(&self, technique: Technique) -> bool {
         !self.blends_anything(technique) && (self.scene.shape != Shape::Sprite || self.layers > 1)
+    }
+
+    /// Whether a material is single-sided, and its back is the inside that shows through holes. What can be
+    /// seen through already has no inside to uncover, and the mask view has no holes.
+    pub(crate) fn uncovers_back(&self, material: &Material) -> bool {
+        let is_solid = material.alpha != Alpha::Blend && self.style.tint[3] == u8::MAX;
+        !material.double_sided && is_solid && self.view != View::Mask
+    }
+
+    /// Whether such a back may have no front before it, and so must be kept from showing where there is no hole.
+    pub(crate) fn may_expose_backs(&self) -> bool {
+        let is_inside = self.camera.eye.length() < self.scene.radius + 2.0 * Camera::NEAR;
+        let has_backs = self.scene.mesh.materials.iter().any(|material| self.uncovers_back(material));
+        has_backs && (self.scene.may_expose_backs || is_inside) && self.view == View::Shaded
     }
 }

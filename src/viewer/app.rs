@@ -32,6 +32,7 @@ pub struct App {
     /// From `--frames`.
     frames_left: Option<u32>,
     title: (String, Instant),
+    longest_side: u32,
     pub window: Arc<Window>,
 }
 
@@ -69,6 +70,7 @@ impl App {
             exact_size,
             frames_left: launch.settings.motion.frames,
             title: (String::new(), Instant::now()),
+            longest_side: device.adapter().longest_side(),
             window,
         })
     }
@@ -117,6 +119,13 @@ impl App {
         if size.contains(&0) {
             return Ok(Duration::MAX);
         }
+        if size.iter().any(|&side| side > self.longest_side) {
+            // No swapchain can be that large. Nothing is drawn until the window has shrunk.
+            let [width, height] = size.map(|side| side.min(self.longest_side));
+            let _ = self.window.request_inner_size(PhysicalSize::new(width, height));
+            state.messages.tell(format!("A window on this device can be at most {} pixels a side", self.longest_side));
+            return Ok(Duration::from_millis(250));
+        }
         state.tick(Instant::now());
         let context = self.ui.egui_ctx().clone();
         let mut input = self.ui.take_egui_input(&self.window);
@@ -153,12 +162,16 @@ impl App {
     fn serve_requests(&mut self, state: &mut State) {
         // Nothing is on screen before the first frame, and until then they wait.
         let Some((document, shot)) = self.picture.accepted.clone() else { return };
+        let held = (!state.clock.playing).then_some(shot.moment);
         for request in std::mem::take(&mut state.requests) {
             let served = match request {
-                Request::CopyCommand => state.jobs.command.still(&document, shot.moment).map(|line| {
+                Request::CopyCommand => state.jobs.command.line(&document, held, state.format).map(|line| {
                     messages::result(&line);
                     self.ui.set_clipboard_text(line);
-                    state.messages.tell("Copied the command that renders this picture");
+                    state.messages.tell(format!(
+                        "Copied the command that renders this {}",
+                        if held.is_some() { "picture" } else { "animation" }
+                    ));
                 }),
                 Request::Export => state.jobs.export(&document, state.format),
                 Request::Screenshot => self.picture.read(&shot).and_then(|image| state.jobs.save(&document, image)),

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use super::Launch;
 use super::document::Document;
 use crate::effect::{Moment, choice};
-use crate::settings::{Motion, NoiseName, Settings};
+use crate::settings::{NoiseName, Settings};
 
 choice! {
     /// What Export writes.
@@ -25,7 +25,8 @@ choice! {
 /// The options that are the same in every command.
 pub struct Command {
     device: Option<String>,
-    validate: bool,
+    /// An export runs under validation if the window does.
+    pub validate: bool,
 }
 
 impl Command {
@@ -33,15 +34,20 @@ impl Command {
         Self { device: launch.device.map(String::from), validate: launch.validation.is_some() }
     }
 
-    /// A line for this system's shell that renders this moment, from any folder.
-    pub fn still(&self, document: &Document, moment: Moment) -> Result<String> {
-        let mut settings = Settings { motion: Motion::default(), ..document.spelled_out() };
-        match moment {
-            Moment::Progress(progress) => settings.workload.progress = Some(progress),
-            Moment::Threshold(threshold) => settings.workload.threshold = Some(threshold),
-        }
-        let mut arguments = self.arguments(settings)?;
-        arguments.extend(["-o".into(), Path::new(".").join(output_name(document, "png")).into()]);
+    /// A line for this system's shell that renders, from any folder, the `held` moment or else the whole animation.
+    pub fn line(&self, document: &Document, held: Option<Moment>, format: Format) -> Result<String> {
+        let (mut arguments, name) = match held {
+            None => self.animation(document, format)?,
+            Some(moment) => {
+                let mut settings = document.spelled_out();
+                match moment {
+                    Moment::Progress(progress) => settings.workload.progress = Some(progress),
+                    Moment::Threshold(threshold) => settings.workload.threshold = Some(threshold),
+                }
+                (self.arguments(settings)?, output_name(document, "png"))
+            }
+        };
+        arguments.extend(["-o".into(), Path::new(".").join(name).into()]);
         let words: Option<Vec<_>> = arguments.iter().map(|word| word.to_str()).collect();
         let words = words.context("cannot copy the command: a file's name is not Unicode. Rename the file")?;
         Ok(format!("dissolve {}", if cfg!(windows) { for_powershell(&words) } else { shlex::try_join(words)? }))
@@ -50,8 +56,7 @@ impl Command {
     /// The arguments, all but `-o`, that render the whole animation, and a name for the file.
     pub fn animation(&self, document: &Document, format: Format) -> Result<(Vec<OsString>, PathBuf)> {
         let (_, frames) = document.settings.motion.timing()?;
-        let mut arguments = self.arguments(document.spelled_out())?;
-        arguments.extend(self.validate.then(|| "--validate".into()));
+        let mut arguments = self.arguments(document.for_export())?;
         if format == Format::Sheet {
             arguments.extend(["--sheet".into(), f64::from(frames).sqrt().ceil().to_string().into()]);
         }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use image::Rgba;
 
+use crate::console;
 use crate::effect::MaskImage;
 use crate::scene::{Scene, Sources};
 use crate::settings::{Color, Inputs, Settings, Size};
@@ -20,6 +21,10 @@ pub struct Document {
     pub settings: Settings,
     /// The space beside the panel.
     pub size: [u32; 2],
+    /// From `--size`.
+    typed_size: Option<Size>,
+    /// The padding that the wheel last gave, which only says how large a sprite is in the window.
+    pub wheel_pad: Option<u32>,
     pub scene: Scene,
     pub mask: Option<MaskImage>,
     /// The files that the scene and the mask were read from.
@@ -30,11 +35,19 @@ impl Document {
     pub fn open(given: &Settings) -> Result<Self> {
         let [mut subject, mut masks] = <[Sources; 2]>::default();
         let (scene, mask) = (given.picture.load_scene(&mut subject)?, given.picture.load_mask(&mut masks)?);
-        subject.notes.iter().chain(&masks.notes).for_each(|note| eprintln!("note: {note}"));
+        console::notes(subject.notes.iter().chain(&masks.notes));
         let mut settings = given.clone();
         let size = settings.picture.size.take().map_or(DEFAULT_SIZE, |size| size.0);
         (settings.workload.progress, settings.workload.threshold, settings.motion.frames) = (None, None, None);
-        let document = Self { settings, size, scene, mask, files: [subject.files, masks.files] };
+        let document = Self {
+            settings,
+            size,
+            typed_size: given.picture.size,
+            wheel_pad: None,
+            scene,
+            mask,
+            files: [subject.files, masks.files],
+        };
         // What was typed is checked as typed, before there is a window.
         let mut typed = given.clone();
         typed.picture.size = Some(Size(size));
@@ -52,6 +65,18 @@ impl Document {
             picture.background.get_or_insert(BACKGROUND);
         }
         settings.workload.technique.get_or_insert(Technique::Discard);
+        settings
+    }
+
+    /// The same for an animation's file. A sprite has the size and background that `render` would give it: the
+    /// window's are only its surroundings.
+    pub fn for_export(&self) -> Settings {
+        let mut settings = self.spelled_out();
+        if self.is_sprite() {
+            let picture = &mut settings.picture;
+            (picture.size, picture.background) = (self.typed_size, self.settings.picture.background);
+            picture.pad = self.settings.picture.pad.filter(|&pad| Some(pad) != self.wheel_pad);
+        }
         settings
     }
 

@@ -66,10 +66,19 @@ impl Files {
         let _ = self.requests.send((part, picture));
     }
 
-    /// Watches these files and no others.
+    /// Forgets the watch on each of the `changed` paths that is a folder: it may have been removed, or be a new one.
+    pub fn forget(&mut self, changed: &[PathBuf]) {
+        for folder in self.folders.extract_if(|folder| changed.iter().any(|path| folder.starts_with(path))) {
+            // A folder that has been removed is no longer watched anyway.
+            let _ = self.watcher.as_mut().map(|watcher| watcher.unwatch(&folder));
+        }
+    }
+
+    /// Watches these files and no others. If one's folder is missing, the nearest above it is watched for its return.
     pub fn watch<'a>(&mut self, files: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
-        let wanted: HashSet<_> =
-            files.flat_map(|file| names(file)).filter_map(|name| Some(name.parent()?.to_owned())).collect();
+        let nearest_folder =
+            |name: PathBuf| name.ancestors().skip(1).find(|folder| folder.is_dir()).map(Path::to_owned);
+        let wanted: HashSet<_> = files.flat_map(|file| names(file)).filter_map(nearest_folder).collect();
         let watcher = match &mut self.watcher {
             Ok(watcher) => watcher,
             Err(_) if wanted.is_empty() => return Ok(()),
@@ -91,14 +100,19 @@ impl Files {
     }
 }
 
-/// Whether any of the `changed` paths is one of `files`.
+/// Whether any of the `changed` paths is one of `files`, or a folder above one.
 pub fn touches(changed: &[PathBuf], files: &[PathBuf]) -> bool {
-    files.iter().flat_map(|file| names(file)).any(|name| changed.contains(&name))
+    files.iter().flat_map(|file| names(file)).any(|name| changed.iter().any(|path| name.starts_with(path)))
 }
 
 /// What a watcher would call a file, and what it would call the file that this links to.
 fn names(file: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let own = || Some(std::path::absolute(file).ok()?.parent()?.canonicalize().ok()?.join(file.file_name()?));
+    let own = || {
+        let file = std::path::absolute(file).ok()?;
+        file.ancestors()
+            .skip(1)
+            .find_map(|folder| Some(folder.canonicalize().ok()?.join(file.strip_prefix(folder).ok()?)))
+    };
     own().into_iter().chain(file.canonicalize())
 }
 

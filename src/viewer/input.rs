@@ -77,6 +77,7 @@ pub fn steer(ui: &egui::Ui, area: &egui::Response, shot: &Shot, state: &mut Stat
     } else if is_sprite && scroll != 0.0 {
         let half = most_pad.saturating_sub(shot.pad).max(1) as f32 * nearer;
         picture.pad = Some(most_pad.saturating_sub(half.round().max(8.0) as u32));
+        state.document.wheel_pad = picture.pad;
     } else if !is_sprite && (drag != Vec2::ZERO || scroll != 0.0) {
         picture.eye = Some(Eye(orbit(shot.camera.eye, drag * RADIANS_PER_POINT, nearer)));
     }

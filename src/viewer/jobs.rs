@@ -2,7 +2,9 @@
 
 use std::ffi::OsString;
 use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::process::{ExitStatus, Stdio};
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
@@ -12,7 +14,8 @@ use image::RgbaImage;
 use super::command::{Command, Format, output_name};
 use super::document::Document;
 use super::{Event, Sender, messages};
-use crate::export::{Output, write_png};
+use crate::console::remark;
+use crate::export::{Output, hidden_folder, unfinished, write_png};
 
 pub struct Jobs {
     pub command: Command,
@@ -42,7 +45,8 @@ impl Jobs {
 
     /// Runs `dissolve render` for the whole animation.
     pub fn export(&mut self, document: &Document, format: Format) -> Result<()> {
-        let (arguments, name) = self.command.animation(document, format)?;
+        let (mut arguments, name) = self.command.animation(document, format)?;
+        arguments.extend(self.command.validate.then(|| "--validate".into()));
         let (output, running) = (Output::spare(&name)?, self.exporting.clone());
         self.start(move || {
             let _running = running;
@@ -54,7 +58,7 @@ impl Jobs {
     /// Waits for whatever is still being written.
     pub fn finish(&mut self) {
         if self.is_exporting() {
-            messages::aside("waiting for the export to finish; Ctrl-C gives it up");
+            remark("waiting for the export to finish; Ctrl-C gives it up");
         }
         for thread in self.threads.drain(..) {
             // A panic has printed its message already.
@@ -71,7 +75,7 @@ impl Jobs {
             if let Err(winit::event_loop::EventLoopClosed(Event::Written(Err(error)))) =
                 sender.send_event(Event::Written(written))
             {
-                messages::aside(format_args!("error: {error:#}"));
+                remark(format_args!("error: {error:#}"));
             }
         }));
     }
@@ -79,16 +83,34 @@ impl Jobs {
 
 /// `render` replaces the file that it is given, so it writes elsewhere and `output` takes a copy.
 fn render(arguments: &[OsString], name: &Path, mut output: Output) -> Result<PathBuf> {
-    let folder = tempfile::tempdir().context("cannot make a temporary folder for the export")?;
+    let folder = hidden_folder(Path::new("."), name)?;
     let path = folder.path().join("export").with_extension(name.extension().unwrap_or_default());
     let program = std::env::current_exe().context("cannot find this program, to run the export")?;
-    let run = std::process::Command::new(&program).args(arguments).arg("-o").arg(&path).output();
-    let run = run.with_context(|| format!("cannot run {} for the export", program.display()))?;
-    if !run.status.success() {
-        let said = String::from_utf8_lossy(&run.stderr);
-        let reason = said.split_once("error: ").map_or(run.status.to_string(), |(_, reason)| reason.trim().into());
+    let mut command = std::process::Command::new(&program);
+    command.args(arguments).arg("-o").arg(&path).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
+    let (status, said) =
+        run(&mut command).with_context(|| format!("cannot run {} for the export", program.display()))?;
+    if !status.success() {
+        let reason = said.split_once("error: ").map_or(status.to_string(), |(_, reason)| reason.trim().into());
         bail!("the export failed: {reason}");
     }
     output.write(|file| Ok(std::io::copy(&mut File::open(&path)?, file).map(drop)?))?;
     output.finish()
+}
+
+/// Runs a program that an interrupt will stop, and returns how it ended and its standard error.
+fn run(command: &mut std::process::Command) -> Result<(ExitStatus, String)> {
+    let (id, stderr) = {
+        let mut unfinished = unfinished();
+        let mut child = command.spawn()?;
+        let started = (child.id(), child.stderr.take());
+        unfinished.children.push(child);
+        started
+    };
+    let mut said = Vec::new();
+    // This ends when the program does.
+    let read = stderr.context("it has no standard error")?.read_to_end(&mut said);
+    let child = unfinished().children.extract_if(.., |child| child.id() == id).next();
+    let status = child.context("it has been lost")?.wait()?;
+    Ok((status, String::from_utf8_lossy(&said[..read?]).into()))
 }

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::time::{Duration, Instant};
 
+use crate::console::remark;
+
 const NOTICE_LIFE: Duration = Duration::from_secs(4);
 
 /// What an error is about. A success of the same kind clears it.
@@ -28,7 +30,7 @@ impl Messages {
     pub fn fail(&mut self, topic: Topic, error: &anyhow::Error) {
         let text = format!("{error:#}");
         if self.errors.get(&topic) != Some(&text) {
-            aside(format_args!("error: {text}"));
+            remark(format_args!("error: {text}"));
             self.errors.insert(topic, text);
             self.revision += 1;
         }
@@ -53,9 +55,4 @@ impl Messages {
 /// Prints to standard output. A window can outlive its terminal, so a failure is no matter.
 pub fn result(text: impl std::fmt::Display) {
     let _ = writeln!(std::io::stdout(), "{text}");
-}
-
-/// The same, to standard error.
-pub fn aside(text: impl std::fmt::Display) {
-    let _ = writeln!(std::io::stderr(), "{text}");
 }

@@ -142,6 +142,9 @@ impl State {
     pub fn receive(&mut self, event: Event) -> bool {
         match event {
             Event::Changed(paths) => {
+                // Before any reading, so that no later change is missed.
+                self.files.forget(&paths);
+                self.watch();
                 [Part::Subject, Part::Mask].into_iter().for_each(|part| self.reload(part, &paths));
                 return false;
             }

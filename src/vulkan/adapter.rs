@@ -146,6 +146,12 @@ impl Adapter {
         }
     }
 
+    /// The most pixels that a side can have, of an image that is drawn into.
+    pub fn longest_side(&self) -> u32 {
+        let limits = &self.properties.limits;
+        limits.max_framebuffer_width.min(limits.max_framebuffer_height).min(limits.max_image_dimension2_d)
+    }
+
     /// Whether it is a software rasteriser, such as lavapipe.
     pub fn is_cpu(&self) -> bool {
         self.properties.device_type == vk::PhysicalDeviceType::CPU

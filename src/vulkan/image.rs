@@ -18,6 +18,7 @@ pub struct Image {
     /// The size of its first mip level.
     pub(super) extent: vk::Extent3D,
     pub(super) levels: u32,
+    aspect: vk::ImageAspectFlags,
     _memory: Memory,
 }
 
@@ -30,8 +31,7 @@ impl Image {
     pub unsafe fn new(device: &Arc<Device>, name: &str, info: vk::ImageCreateInfo) -> Result<Self> {
         let info = info.array_layers(1).tiling(vk::ImageTiling::OPTIMAL);
         check_support(device, name, &info)?;
-        let is_depth = info.usage.contains(vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT);
-        let aspect = if is_depth { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR };
+        let aspect = aspects(info.format);
         let is_volume = info.image_type == vk::ImageType::TYPE_3D;
         let view_type = if is_volume { vk::ImageViewType::TYPE_3D } else { vk::ImageViewType::TYPE_2D };
         // SAFETY: the caller's promise. The device supports the image, which is bound once, to memory
@@ -47,8 +47,13 @@ impl Image {
                 .format(info.format)
                 .subresource_range(whole(aspect));
             let view = Owned::new(device, name, device.raw.create_image_view(&view, None)?);
-            Ok(Self { view, handle, extent: info.extent, levels: info.mip_levels, _memory: memory })
+            Ok(Self { view, handle, extent: info.extent, levels: info.mip_levels, aspect, _memory: memory })
         }
+    }
+
+    /// All of it, as a barrier names it.
+    pub fn range(&self) -> vk::ImageSubresourceRange {
+        whole(self.aspect)
     }
 
     /// An image to draw into: colour or depth, with one sample a pixel or several.
@@ -76,6 +81,16 @@ impl Device {
             .into_iter()
             .find(|format| self.supports(*format, vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT))
             .unwrap_or(vk::Format::D16_UNORM)
+    }
+}
+
+/// What a format's texels hold.
+pub fn aspects(format: vk::Format) -> vk::ImageAspectFlags {
+    use vk::{Format as F, ImageAspectFlags as Aspect};
+    match format {
+        F::D16_UNORM | F::X8_D24_UNORM_PACK32 | F::D32_SFLOAT => Aspect::DEPTH,
+        F::D16_UNORM_S8_UINT | F::D24_UNORM_S8_UINT | F::D32_SFLOAT_S8_UINT => Aspect::DEPTH | Aspect::STENCIL,
+        _ => Aspect::COLOR,
     }
 }
 

@@ -32,7 +32,7 @@ pub use buffer::Buffer;
 pub use descriptor::{DescriptorSet, SetLayout};
 pub use device::Device;
 pub use frame::{FRAMES_IN_FLIGHT, Frame};
-pub use image::Image;
+pub use image::{Image, aspects};
 pub use instance::Instance;
 pub use owned::{Destroy, Owned};
 pub use pipeline::{PipelineDesc, pipeline_layout, shader_module};

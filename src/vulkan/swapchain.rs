@@ -66,7 +66,8 @@ impl Swapchain {
 
     /// Borrows the next image for a window of this `size`. It may be drawn into once `signal` has signalled.
     ///
-    /// `None` means that the window has no area: wait for its next event instead of trying again.
+    /// `None` means that the window has no area, or more than the device can draw: wait for its next
+    /// event instead of trying again.
     ///
     /// # Safety
     /// `signal` is unsignalled and not in use. Given an image, the caller submits work that waits
@@ -106,10 +107,11 @@ impl Swapchain {
         Ok(())
     }
 
-    /// Makes the images for a window of this `size`, or returns false if it has no area.
+    /// Makes the images for a window of this `size`, or returns false if it has no area or too much.
     fn recreate(&mut self, size: vk::Extent2D) -> Result<bool> {
         let capabilities = self.surface.capabilities(&self.device)?;
-        let Some(extent) = choose_extent(&capabilities, size) else { return Ok(false) };
+        let fits = |extent: &vk::Extent2D| extent.width.max(extent.height) <= self.device.adapter.longest_side();
+        let Some(extent) = choose_extent(&capabilities, size).filter(fits) else { return Ok(false) };
         // Earlier frames may still be using the old views and semaphores.
         self.device.wait_idle()?;
         self.made_for = None;

@@ -74,7 +74,7 @@ pub(super) fn find_layer(entry: &ash::Entry) -> Result<bool> {
     let layer = layers.iter().find(|layer| layer.layer_name_as_c_str() == Ok(LAYER));
     let version = layer.ok_or_else(missing_layer)?.spec_version;
     let (minor, patch) = (vk::api_version_minor(version), vk::api_version_patch(version));
-    eprintln!("validation layer 1.{minor}.{patch}, with synchronization validation");
+    let _ = writeln!(std::io::stderr(), "validation layer 1.{minor}.{patch}, with synchronization validation");
     // SAFETY: the layer was just found.
     let offered = unsafe { entry.enumerate_instance_extension_properties(Some(LAYER)) }?;
     // A loader refuses an extension that is newer than itself, even one that a layer offers.

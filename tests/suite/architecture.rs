@@ -6,9 +6,9 @@ use std::process::Command;
 use crate::support::repository;
 
 /// From the bottom up. A module imports only from those before it.
-const MODULES: [&str; 14] = [
-    "error", "shaders", "vulkan", "effect", "scene", "field", "shot", "gpu", "render", "settings", "export", "profile",
-    "viewer", "cli",
+const MODULES: [&str; 15] = [
+    "error", "shaders", "vulkan", "effect", "scene", "field", "shot", "gpu", "render", "console", "settings", "export",
+    "profile", "viewer", "cli",
 ];
 
 /// Each file's module path, such as `render::passes::bloom`, and its code without comments or tests.

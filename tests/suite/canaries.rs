@@ -277,9 +277,9 @@ fn write_word(device: &Arc<Device>, index: u32) {
     );
     let compiler = shaderc::Compiler::new().unwrap();
     let spirv = compiler.compile_into_spirv(&source, shaderc::ShaderKind::Compute, "canary", "main", None).unwrap();
-    // The descriptor ends before the buffer does, so the mistake touches only memory that is ours.
+    // The buffer is alone in one of the allocator's large blocks, so the mistake touches only memory that is ours.
     let usage = vk::BufferUsageFlags::STORAGE_BUFFER;
-    let buffer = Buffer::new(device, "canary", 256, usage, MemoryLocation::GpuOnly).unwrap();
+    let buffer = Buffer::new(device, "canary", 16, usage, MemoryLocation::GpuOnly).unwrap();
     let words = [vk::DescriptorBufferInfo { buffer: *buffer.handle, offset: 0, range: 16 }];
     let (raw, ty, bind) = (device.raw(), vk::DescriptorType::STORAGE_BUFFER, vk::PipelineBindPoint::COMPUTE);
     // SAFETY: the shader declares this one binding, which is written, and all of it outlives `run`.

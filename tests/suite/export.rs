@@ -243,3 +243,22 @@ fn with_no_display_plain_dissolve_writes_a_gif_that_replaces_nothing() {
     }
     assert_eq!(folder.names(), ["dissolve-2.gif", "dissolve.gif"]);
 }
+
+#[test]
+fn a_ghost_keeps_its_share_of_pixels_in_a_gif_and_they_do_not_crawl() {
+    let folder = folder();
+    folder.save("ghost.png", RgbaImage::from_pixel(64, 64, image::Rgba([200, 220, 255, 102])));
+    folder.render("ghost.png --sweep up --glow 0 --frames 10 -o out.gif");
+    let frames = play(&folder, "out.gif");
+    let shown = frames[0].buffer().pixels().filter(|pixel| pixel.0 == [200, 220, 255, 255]).count();
+    assert!(shown.abs_diff(64 * 64 * 2 / 5) < 41, "{shown}");
+    let top = |frame: usize| frames[frame].buffer().rows().take(16).flatten().copied().collect::<Vec<_>>();
+    assert!(top(0) == top(1) && top(1) == top(2));
+    assert!(frames[9].buffer().pixels().all(|pixel| pixel[3] == 0));
+}
+
+#[test]
+fn a_held_moment_with_timing_options_is_that_still() {
+    let folder = folder();
+    assert!(folder.still("hero.png --progress 0.3 --duration 3 --reverse") == folder.still("hero.png --progress 0.3"));
+}

@@ -215,3 +215,46 @@ fn a_flat_channel_is_an_error_under_progress_that_points_to_alpha() {
     assert_eq!(image.pixels().position(|pixel| pixel[3] > 0), Some(16));
     assert!(folder.still("sprite.png --noise shadow.png --threshold 0.5").pixels().all(|pixel| pixel[3] == 0));
 }
+
+/// A TIFF of one row, with these tags beside the usual ones.
+fn tiff(width: u32, row: &[u8], tags: &[(tiff::tags::Tag, &[u16])]) -> RgbaImage {
+    use tiff::tags::Tag;
+    let mut bytes = Cursor::new(Vec::new());
+    let mut encoder = tiff::encoder::TiffEncoder::new(&mut bytes).unwrap();
+    let mut directory = encoder.image_directory().unwrap();
+    let offset = directory.write_data(row).unwrap() as u32;
+    let usual = [
+        (Tag::ImageWidth, width),
+        (Tag::ImageLength, 1),
+        (Tag::StripOffsets, offset),
+        (Tag::StripByteCounts, row.len() as u32),
+    ];
+    usual.into_iter().for_each(|(tag, value)| directory.write_tag(tag, value).unwrap());
+    tags.iter().for_each(|&(tag, values)| directory.write_tag(tag, values).unwrap());
+    directory.finish().unwrap();
+    load("a.tif", bytes.get_ref()).unwrap()
+}
+
+#[test]
+fn a_tiff_may_have_a_palette_or_be_grey_with_alpha_or_in_floats() {
+    use tiff::tags::Tag::{
+        BitsPerSample as Bits, ColorMap, ExtraSamples, PhotometricInterpretation as Kind, SampleFormat, SamplesPerPixel,
+    };
+    for (bits, row) in [(1, &[0b1000_0000][..]), (4, &[0x10]), (8, &[1, 0])] {
+        let mut map = vec![0; 3 << bits];
+        (map[0], map[(2 << bits) + 1]) = (65535, 65535);
+        assert_eq!(
+            *tiff(2, row, &[(Kind, &[3]), (Bits, &[bits]), (ColorMap, &map)]),
+            [BLUE, RED].concat(),
+            "{bits} bits"
+        );
+    }
+    let grey_alpha = |kind: &[u16]| {
+        tiff(1, &[40, 51], &[(Kind, &[1]), (Bits, &[8, 8]), (SamplesPerPixel, &[2]), (ExtraSamples, kind)])
+    };
+    assert_eq!([grey_alpha(&[2])[(0, 0)].0, grey_alpha(&[1])[(0, 0)].0], [[40, 40, 40, 51], [200, 200, 200, 51]]);
+    assert_eq!(
+        *tiff(1, &0.2_f32.to_ne_bytes(), &[(Kind, &[1]), (Bits, &[32]), (SampleFormat, &[3])]),
+        [51, 51, 51, 255]
+    );
+}

@@ -6,6 +6,8 @@ mod architecture;
 #[cfg(feature = "app")]
 mod bad_input;
 mod canaries;
+#[cfg(feature = "app")]
+mod color_profiles;
 mod docs;
 #[cfg(feature = "app")]
 mod export;
@@ -13,7 +15,15 @@ mod export;
 mod gpu_tuning;
 #[cfg(feature = "app")]
 mod images;
+#[cfg(feature = "app")]
+mod lost_work;
 mod minimal;
+#[cfg(feature = "app")]
+mod model_files;
+#[cfg(feature = "app")]
+mod model_rig;
+#[cfg(feature = "app")]
+mod model_surfaces;
 #[cfg(feature = "app")]
 mod models;
 #[cfg(feature = "app")]

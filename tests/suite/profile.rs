@@ -198,3 +198,17 @@ fn a_fresh_run_opens_in_report_with_its_findings() {
     let report = Running::start(&mut folder.command("report a.json -o -")).finish();
     assert!(report.status.success() && report.stdout.contains("Merely having a discard"), "{}", report.stderr);
 }
+
+#[test]
+fn no_folders_name_reaches_a_published_run() {
+    let folder = Folder::default();
+    folder.save("secret/hero.png", sprite(255));
+    let mask = folder.save("secret/mask.png", GrayImage::from_fn(8, 8, |x, _| [30 * x as u8].into()));
+    let outputs = "--json secret/a.json --csv=secret/a.csv --html ./secret/../secret/a.html";
+    profile(&folder, &format!("secret/hero.png --noise={} --technique discard --samples 1 {outputs}", mask.display()))
+        .assert_validated();
+    for name in ["secret/a.json", "secret/a.csv", "secret/a.html"] {
+        let text = text(&folder, name);
+        assert!(text.contains("hero.png") && !text.contains("secret"), "{name}");
+    }
+}

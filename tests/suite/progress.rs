@@ -299,3 +299,16 @@ fn a_seed_repeats_its_picture_and_invert_takes_the_other_half() {
     assert!(first == still("--seed 3") && first != still("--seed 4"));
     assert!(first.pixels().zip(inverted.pixels()).filter(|(a, b)| a[3] == b[3]).count() < 48);
 }
+
+#[test]
+fn the_edge_colours_alpha_makes_the_edge_fainter() {
+    for look in [Look::Burn, Look::Whiteout] {
+        let mut shot = Shot::of(Scene::sprite(plain(128, 128)));
+        (shot.style, shot.background) = (Style::of(look), Rgba([0, 0, 0, 255]));
+        let shots = [0, 64, 255].map(|alpha| changed(&shot, |it| it.style.edge_color = Rgba([255, 128, 0, alpha])));
+        let red = |image: &RgbaImage| image.pixels().map(|pixel| f64::from(pixel[0])).sum::<f64>();
+        let [none, quarter, full] = draw_each(&shots).iter().map(red).collect::<Vec<_>>()[..] else { unreachable!() };
+        let share = (quarter - none) / (full - none);
+        assert!(full > 1.2 * none && (0.2..0.35).contains(&share), "{look}: {share}");
+    }
+}

@@ -154,6 +154,7 @@ fn the_copied_command_renders_the_same_pixels_from_any_folder() {
         pasted.status.success().then_some(pasted.stdout).ok_or(pasted.stderr)
     });
     assert!(line.starts_with("dissolve render ") && line.contains("--look rim") && line.contains("--eye"), "{line}");
+    assert!(line.contains("--reverse"), "{line}");
     let mut shell = Command::new("sh");
     shell.args(["-c", &format!("dissolve() {{ \"$0\" \"$@\" --validate; }}; {line}"), PROGRAM]);
     screen.spawn(shell.current_dir(elsewhere.path(""))).finish().assert_validated();
@@ -287,4 +288,72 @@ fn a_display_that_has_gone_counts_as_none() {
     command.arg(format!("WAYLAND_DISPLAY={}", folder.path("gone").display())).args([PROGRAM, "--validate"]);
     let run = weston.spawn(&mut command).finish();
     assert!(run.status.code() == Some(1) && run.stderr.contains("no display found"), "{run:?}");
+}
+
+#[test]
+fn while_it_plays_the_copied_command_renders_the_animation_with_all_its_timing() {
+    let screen = Screen::start();
+    let folder = Folder::on(&screen);
+    let timing = "--duration 0.5 --fps 8 --ease in --reverse --once";
+    let viewer = Viewer::open(&screen, &mut folder.dissolve(&format!("--size 60x40 --no-panel {timing}")));
+    viewer.wait_until_idle();
+    viewer.window.press("c");
+    wait_until("the held moment's command", || viewer.program.stdout().ends_with('\n'));
+    let held = viewer.quit().stdout;
+    assert!(held.contains(timing) && held.contains("--progress 0") && held.ends_with("-o ./dissolve.png\n"), "{held}");
+
+    let timing = "--duration 100 --fps 0.05 --ease in --reverse --once";
+    let viewer = Viewer::open(&screen, &mut folder.dissolve(&format!("--size 60x40 --no-panel {timing}")));
+    viewer.window.press("c");
+    wait_until("the animation's command", || viewer.program.stdout().ends_with('\n'));
+    let line = viewer.quit().stdout;
+    assert!(line.contains(timing) && !line.contains("--progress"), "{line}");
+    let run = Running::start(&mut folder.dissolve(line.trim_start_matches("dissolve "))).finish();
+    run.assert_validated();
+    assert!(run.stdout.contains("dissolve.gif: 5 frames"), "{}", run.stdout);
+}
+
+#[test]
+fn an_exported_sprite_has_its_own_size_and_transparency() {
+    let screen = Screen::start();
+    let folder = Folder::on(&screen);
+    crate::support::oval(48, 32).save(folder.path("hero.png")).unwrap();
+    let viewer = Viewer::open(&screen, &mut folder.dissolve("hero.png --duration 0.2 --progress 0.5"));
+    viewer.point([100, 300], "click 5");
+    viewer.click_panel(EXPORT);
+    wait_until("the export", || viewer.program.stdout().contains("hero-dissolve.gif"));
+    viewer.quit();
+    let first = folder.picture("hero-dissolve.gif");
+    assert!(first.dimensions() == (48, 32) && first[(47, 0)][3] == 0 && first[(14, 16)][3] == 255);
+}
+
+#[test]
+fn an_interrupt_stops_the_export_and_leaves_nothing_of_it() {
+    let screen = Screen::start();
+    let folder = Folder::on(&screen);
+    let mut command = folder.dissolve("--size 800x540 --duration 390 --progress 0.5");
+    let viewer = Viewer::open(&screen, command.env("TMPDIR", folder.path("")));
+    viewer.click_panel(EXPORT);
+    let count_files = || walkdir::WalkDir::new(folder.path("")).min_depth(1).into_iter().count();
+    // The reserved output, the export's folder, and the file that is being written there.
+    wait_until("the export to begin", || count_files() == 3);
+    let id = viewer.program.id().to_string();
+    let child = Running::start(Command::new("pgrep").args(["-P", &id])).finish().stdout;
+    assert!(Running::start(Command::new("kill").args(["-INT", &id])).finish().status.success());
+    assert_eq!(viewer.program.finish().status.code(), Some(130));
+    assert!(!child.is_empty() && !std::path::Path::new(&format!("/proc/{}", child.trim())).exists());
+    assert_eq!(count_files(), 0);
+}
+
+#[test]
+fn a_window_wider_than_the_device_can_draw_shrinks_to_fit() {
+    let screen = Screen::start();
+    let folder = Folder::on(&screen);
+    let viewer = Viewer::open(&screen, &mut folder.dissolve("--size 100x20 --no-panel --progress 0.5 --msaa 1"));
+    viewer.window.resize(32_767, 20);
+    let width = || viewer.window.xdotool("getwindowgeometry", &[]);
+    // Some GPUs can draw all that X11 allows.
+    wait_until("the new size", || ["16384x20", "32767x20"].iter().any(|size| width().contains(size)));
+    viewer.wait_until_idle();
+    viewer.quit();
 }

@@ -156,3 +156,27 @@ fn dropped_and_typed_files_open_as_the_panel_says() {
     assert!(viewer.window.title().contains("with discard"));
     viewer.quit();
 }
+
+#[test]
+fn a_file_reloads_after_its_folder_is_removed_and_made_again() {
+    let screen = Screen::start();
+    let folder = Folder::on(&screen);
+    let options = format!("art/out/hero.png {HELD}");
+    let export = |color| {
+        std::fs::create_dir_all(folder.path("art/out")).unwrap();
+        plain(color).save(folder.path("art/out/hero.png")).unwrap();
+        folder.render(&options)
+    };
+    let mut good = export([0, 200, 0, 255]);
+    let viewer = Viewer::open(&screen, &mut folder.dissolve(&options));
+    // First with time to notice the loss, and then with none.
+    for (color, waits) in [([0, 0, 200, 255], true), ([0, 200, 200, 255], false), ([200, 200, 0, 255], false)] {
+        std::fs::remove_dir_all(folder.path("art")).unwrap();
+        if waits {
+            expect_error(&viewer, "hero.png", &good);
+        }
+        good = export(color);
+        viewer.wait_for(&good, "the file in the new folder");
+    }
+    viewer.quit();
+}

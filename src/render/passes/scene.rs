@@ -12,9 +12,10 @@ use crate::gpu::counters::{Counter, Counters};
 use crate::gpu::rectangle::{extent, rectangle};
 use crate::gpu::tracked::{COLOR_ATTACHMENT, Contents, DEPTH_ATTACHMENT};
 use crate::render::draw_list::{self, Context, Draw, DrawList};
-use crate::render::resources::pipelines::Variant;
+use crate::render::resources::pipelines::{Cut, DrawMode, Stencil, Variant};
 use crate::render::resources::targets::{ColorTarget, Targets, background};
 use crate::scene::Shape;
+use crate::scene::mesh::Alpha;
 use crate::shot::{Bounds, Technique, View};
 
 /// The draws of the whole mesh: what is solid, and then what is blended, far to near.
@@ -39,11 +40,29 @@ pub fn draws(context: &mut Context) -> Result<DrawList> {
     if blends_any {
         list.color.extend(blended_draws(context)?);
     }
+    if context.threshold > 0.0 && plan.shot.may_expose_backs() {
+        list.stencil = stencil_draws(context)?;
+    }
     if plan.shot.view == View::Overdraw {
         // The heat map counts a prepass's fragments too.
         list.color.append(&mut list.depth);
     }
     Ok(list)
+}
+
+/// The back of a single-sided face is the model's inside only if a front hides it until there is a hole. A toon
+/// outline's near half has none, and would turn the model black. These draws find where there is one.
+fn stencil_draws(context: &mut Context) -> Result<Vec<Draw>> {
+    let mesh = &context.plan.shot.scene.mesh;
+    let mut draws = Vec::new();
+    for part in mesh.parts.iter().filter(|part| mesh.materials[part.material].alpha != Alpha::Blend) {
+        let material = &mesh.materials[part.material];
+        let stencil = Stencil::Mark { double_sided: material.double_sided };
+        let mut uncut = Variant { cut: Cut::Discard, mode: DrawMode::DepthOnly, stencil, ..context.variant(material) };
+        uncut.constants.uncut = vk::TRUE;
+        draws.push(context.draw(part, uncut)?);
+    }
+    Ok(draws)
 }
 
 fn blended_draws(context: &mut Context) -> Result<Vec<Draw>> {
@@ -129,6 +148,9 @@ impl Pass for ScenePass {
         });
         if let Some(depth) = &depth {
             info = info.depth_attachment(depth);
+            if self.targets.desc.attachments().stencil().is_some() {
+                info = info.stencil_attachment(depth);
+            }
         }
         let Counters { invocations, samples_passed } = &*self.counters;
         let (buffer, extent) = (commands.raw(), extent(self.targets.desc.size));
@@ -140,6 +162,13 @@ impl Pass for ScenePass {
             invocations.iter().chain(samples_passed).for_each(|counter| counter.reset(buffer));
             commands.barriers(self.barriers());
             commands.device.raw().cmd_begin_rendering(buffer, &info);
+            if !self.draws.stencil.is_empty() {
+                commands.device.labelled(buffer, c"fronts", || draw(&self.draws.stencil));
+                // That was the uncut model's depth.
+                let depth = vk::ClearAttachment::default().aspect_mask(vk::ImageAspectFlags::DEPTH);
+                let all = vk::ClearRect { rect: self.area, base_array_layer: 0, layer_count: 1 };
+                commands.device.raw().cmd_clear_attachments(buffer, &[depth], &[all]);
+            }
             Counter::around(invocations.as_ref(), buffer, || {
                 // Within one render pass, depth tests keep to the order of the draws with no barrier.
                 if !self.draws.depth.is_empty() {

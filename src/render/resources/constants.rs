@@ -26,7 +26,7 @@ shared_with_glsl! {
     pub enum SweepShape { NoSweep, StraightSweep, RadialSweep }
     pub enum Snap { NoSnap, SnapUv, SnapSprite }
     pub enum Shading { Burn, Whiteout, Rim, ShowMask, ShowOverdraw }
-    pub enum AlphaMode { IgnoreAlpha, CutOutAlpha, KeepAlpha }
+    pub enum AlphaMode { IgnoreAlpha, CutOutAlpha, CoverageAlpha, KeepAlpha }
 }
 
 /// Those that the field depends on, and so the survey too. They have the first IDs.
@@ -101,6 +101,7 @@ impl Constants {
         let alpha = match material.alpha {
             Alpha::Ignore => AlphaMode::IgnoreAlpha,
             Alpha::CutOut(_) => AlphaMode::CutOutAlpha,
+            Alpha::Coverage => AlphaMode::CoverageAlpha,
             Alpha::Blend => AlphaMode::KeepAlpha,
         };
         Self { alpha, textured: material.image.is_some().into(), ..self }

@@ -43,6 +43,34 @@ pub enum DrawMode {
     Overdraw,
 }
 
+/// The stencil holds 1 where the nearest surface of the uncut model is a front.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Stencil {
+    Unused,
+    /// Works that out. Both sides of a double-sided face are fronts.
+    Mark {
+        double_sided: bool,
+    },
+    /// Back faces are drawn only there.
+    TestBacks,
+}
+
+impl Stencil {
+    fn apply(
+        self,
+        depth: vk::PipelineDepthStencilStateCreateInfo<'static>,
+    ) -> vk::PipelineDepthStencilStateCreateInfo<'static> {
+        let keep = vk::StencilOpState::default().compare_op(Compare::ALWAYS).compare_mask(1).write_mask(1);
+        let write = |value: bool| keep.pass_op(vk::StencilOp::REPLACE).reference(value.into());
+        let (front, back) = match self {
+            Self::Unused => return depth,
+            Self::Mark { double_sided } => (write(true), write(double_sided)),
+            Self::TestBacks => (keep, keep.compare_op(Compare::EQUAL).reference(1)),
+        };
+        depth.stencil_test_enable(true).front(front).back(back)
+    }
+}
+
 /// One way to draw a material.
 #[derive(Clone, Copy)]
 pub struct Variant {
@@ -51,6 +79,7 @@ pub struct Variant {
     pub soft: bool,
     pub mode: DrawMode,
     pub cull: vk::CullModeFlags,
+    pub stencil: Stencil,
     /// The vertex shader chooses among several scissors.
     pub scissored: bool,
     pub constants: Constants,
@@ -84,6 +113,7 @@ impl Variant {
             has_vertices: true,
             viewports: if self.scissored { SCISSORS as u32 } else { 1 },
             cull: self.cull,
+            stencil: self.stencil,
             alpha_to_coverage: self.cut == Cut::Coverage && !self.soft,
             mode: self.mode,
             attachments,
@@ -116,6 +146,7 @@ pub struct SceneDesc {
     pub has_vertices: bool,
     pub viewports: u32,
     pub cull: vk::CullModeFlags,
+    pub stencil: Stencil,
     pub alpha_to_coverage: bool,
     pub mode: DrawMode,
     pub attachments: Attachments,
@@ -195,11 +226,16 @@ impl Pipelines {
             multisample: vk::PipelineMultisampleStateCreateInfo::default()
                 .rasterization_samples(attachments.samples)
                 .alpha_to_coverage_enable(scene.alpha_to_coverage),
-            depth: if attachments.depth.is_some() { mode.depth_state() } else { Default::default() },
+            depth: if attachments.depth.is_some() {
+                scene.stencil.apply(mode.depth_state())
+            } else {
+                Default::default()
+            },
             blend: &vec![mode.blend_state(); formats.len()],
             formats: vk::PipelineRenderingCreateInfo::default()
                 .color_attachment_formats(&formats)
-                .depth_attachment_format(attachments.depth.unwrap_or_default()),
+                .depth_attachment_format(attachments.depth.unwrap_or_default())
+                .stencil_attachment_format(attachments.stencil().unwrap_or_default()),
         };
         // SAFETY: the shaders declare this layout, these attributes and these colour outputs.
         unsafe { Pipeline::graphics(desc, &scene.constants, &self.layout, &format!("scene: {mode:?}")) }

@@ -10,11 +10,29 @@ use crate::error::Result;
 use crate::gpu::rectangle::extent;
 use crate::gpu::texture_sets::{TextureSet, TextureSets};
 use crate::gpu::tracked::TrackedImage;
+use crate::scene::Shape;
 use crate::scene::mesh::Sampling;
-use crate::shot::{Shot, View};
-use crate::vulkan::Device;
+use crate::shot::{Shot, Technique, View};
+use crate::vulkan::{Device, aspects};
 
 const HEAT_FORMAT: vk::Format = vk::Format::R8_UNORM;
+
+/// The device's most precise formats for depth.
+#[derive(Clone, Copy, Default)]
+pub struct DepthFormats {
+    pub plain: vk::Format,
+    pub with_stencil: vk::Format,
+}
+
+impl DepthFormats {
+    pub fn of(device: &Device) -> Self {
+        // Every device has one of these two.
+        let has_floats =
+            device.supports(vk::Format::D32_SFLOAT_S8_UINT, vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT);
+        let with_stencil = if has_floats { vk::Format::D32_SFLOAT_S8_UINT } else { vk::Format::D24_UNORM_S8_UINT };
+        Self { plain: device.depth_format(), with_stencil }
+    }
+}
 
 /// What a pipeline must know of its targets.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -27,6 +45,11 @@ pub struct Attachments {
 }
 
 impl Attachments {
+    /// The depth attachment's format, if it has a stencil too.
+    pub fn stencil(&self) -> Option<vk::Format> {
+        self.depth.filter(|&format| aspects(format).contains(vk::ImageAspectFlags::STENCIL))
+    }
+
     pub fn color_formats(&self) -> Vec<vk::Format> {
         self.picture.into_iter().chain(self.heat.then_some(HEAT_FORMAT)).collect()
     }
@@ -45,11 +68,10 @@ pub struct TargetDesc {
 
 impl TargetDesc {
     pub fn new(shot: &Shot, depth: Option<vk::Format>) -> Self {
-        // Dividing by alpha to straighten it needs more than eight bits, unless faint pixels are dropped.
-        let needs_floats = shot.is_see_through() && !shot.one_bit_alpha;
+        let is_deep = shot.view == View::Shaded && (shot.scene.shape == Shape::Model || shot.layers > 1);
         Self {
             size: shot.size.into(),
-            format: if needs_floats { vk::Format::R16G16B16A16_SFLOAT } else { vk::Format::R8G8B8A8_UNORM },
+            format: picture_format(shot, is_deep && shot.blends_anything(Technique::Discard)),
             samples: Samples::from_raw(if shot.view == View::Overdraw { 1 } else { shot.msaa }),
             depth,
             heat: shot.burns() && shot.style.glow > 0.0,
@@ -68,9 +90,17 @@ impl TargetDesc {
     pub fn bytes(&self) -> u64 {
         let samples = u64::from(self.samples.as_raw());
         let color = (self.pixel_bytes() as u64 + u64::from(self.heat)) * (samples + u64::from(samples > 1));
-        let depth = if self.depth.is_some() { 4 * samples } else { 0 };
+        let depth =
+            self.depth.map_or(0, |format| if format == vk::Format::D32_SFLOAT_S8_UINT { 8 } else { 4 }) * samples;
         self.size.as_u64vec2().element_product() * (color + depth)
     }
+}
+
+/// Eight bits are too few for a picture that `blends_deeply`, where each faint layer's share would be rounded
+/// away. So are they for dividing by alpha to straighten it, unless faint pixels are dropped.
+pub fn picture_format(shot: &Shot, blends_deeply: bool) -> vk::Format {
+    let is_straightened = shot.is_see_through() && !shot.one_bit_alpha;
+    if blends_deeply || is_straightened { vk::Format::R16G16B16A16_SFLOAT } else { vk::Format::R8G8B8A8_UNORM }
 }
 
 /// A colour attachment that can be sampled afterwards. With MSAA it is drawn with several samples

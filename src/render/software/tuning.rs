@@ -4,6 +4,7 @@ use ash::vk;
 
 use crate::error::Result;
 use crate::render::plan::{Plan, check_cells};
+use crate::render::resources::targets::DepthFormats;
 use crate::scene::Shape;
 use crate::shot::{Shot, Technique};
 use crate::vulkan::{Adapter, Device};
@@ -79,10 +80,10 @@ impl Tuning {
     }
 
     /// A GPU's plan, changed to suit this driver.
-    pub fn plan<'a>(&self, shot: &'a Shot, adapter: &Adapter, depth_format: vk::Format) -> Result<Plan<'a>> {
+    pub fn plan<'a>(&self, shot: &'a Shot, adapter: &Adapter, depth: DepthFormats) -> Result<Plan<'a>> {
         let takes_cells = self.auto_takes_cells && check_cells(shot, adapter).is_ok();
         let auto = if takes_cells { Technique::Cells } else { Technique::Discard };
-        let mut plan = Plan::new(shot, auto, adapter, depth_format)?;
+        let mut plan = Plan::new(shot, auto, adapter, depth)?;
         // With a costly material, the depth test spares more than it costs.
         let is_one_plain_cube = shot.scene.shape == Shape::Cube && shot.layers == 1 && shot.shading == 0;
         if self.sorts_one_cube && is_one_plain_cube && plan.drawn_as == Technique::Cells {
@@ -131,7 +132,7 @@ mod tests {
         let cube = Shot::of(Scene::cube(image::RgbaImage::new(1, 1)));
         let knot = Shot::of(Scene::open("assets/knot.obj", &mut Default::default()).unwrap());
         let auto = |shot, adapter: Adapter| {
-            Tuning::for_driver(&adapter).plan(shot, &adapter, vk::Format::D32_SFLOAT).unwrap().technique
+            Tuning::for_driver(&adapter).plan(shot, &adapter, DepthFormats::default()).unwrap().technique
         };
         assert_eq!(auto(&cube, adapter(DriverId::MESA_LLVMPIPE, Type::CPU)), Technique::Cells);
         assert_eq!(auto(&knot, adapter(DriverId::MESA_LLVMPIPE, Type::CPU)), Technique::Discard);

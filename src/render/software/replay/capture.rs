@@ -9,10 +9,12 @@ use crate::gpu::pipeline::Shader;
 use crate::gpu::rectangle::extent;
 use crate::gpu::tracked::{Contents, DEPTH_ATTACHMENT, HOST_READ, TrackedImage};
 use crate::render::draw_list::{self, Context, Draw};
-use crate::render::resources::pipelines::{DrawMode, Pipelines, SceneDesc};
+use crate::render::resources::pipelines::{DrawMode, Pipelines, SceneDesc, Stencil};
 use crate::render::resources::targets::Attachments;
 use crate::render::resources::uniforms::SOFTEST;
+use crate::scene::Shape;
 use crate::shaders;
+use crate::shot::Technique;
 use crate::vulkan::Access;
 
 /// Its pipelines, whose layout has the buffer as a third set.
@@ -20,7 +22,7 @@ use crate::vulkan::Access;
 pub struct Capture(Option<Pipelines>);
 
 impl Capture {
-    /// Waits for the fragments, and sorts them into lists. `None` if there are over four million.
+    /// Waits for the fragments, and sorts them into lists. `None` if they do not suit a replay.
     pub fn run(&mut self, context: &mut Context) -> Result<Option<FragmentLists>> {
         let (plan, device) = (context.plan, context.commands.device.clone());
         // On lavapipe, only the pages that are written take memory.
@@ -63,6 +65,8 @@ impl Capture {
             multisampled: plan.shot.msaa > 1,
             softness: if plan.shot.has_soft_cut() { SOFTEST } else { 0.0 },
             translucent: plan.shot.style_is_translucent(),
+            blends_as_drawn: plan.shot.scene.shape == Shape::Model,
+            hides_exposed_backs: plan.shot.may_expose_backs(),
         };
         let fragments = bytemuck::cast_slice(fragments).get(..count);
         Ok(fragments.and_then(|fragments| FragmentLists::new(fragments, plan.targets.size, rules)))
@@ -75,17 +79,30 @@ impl Capture {
             Some(pipelines) => pipelines,
             none => none.insert(Pipelines::new(&resources.device, &sets)?),
         };
-        let mesh = &context.plan.shot.scene.mesh;
+        let shot = context.plan.shot;
+        let mesh = &shot.scene.mesh;
+        // A model's blended triangles come in a still's order, so that they can be blended in it.
+        let is_sorted = shot.scene.shape == Shape::Model && shot.blends_anything(Technique::Discard);
+        let sorted =
+            is_sorted.then(|| context.resources.sorted(context.commands, shot, Technique::Discard)).transpose()?;
+        let unsorted =
+            mesh.parts.iter().filter(|it| !is_sorted || !shot.blends(Technique::Discard, &mesh.materials[it.material]));
+        let sorted =
+            sorted.iter().flat_map(|sorted| sorted.parts.iter().map(|part| (part, Some(sorted.indices.clone()))));
         let mut draws = Vec::new();
-        for part in &mesh.parts {
+        for (part, indices) in unsorted.map(|part| (part, None)).chain(sorted) {
+            let material = &mesh.materials[part.material];
+            let has_back = material.double_sided || shot.uncovers_back(material);
             let desc = SceneDesc {
                 fragment: Shader(shaders::CAPTURE_FRAG),
-                cull: vk::CullModeFlags::NONE,
+                cull: if has_back { vk::CullModeFlags::NONE } else { vk::CullModeFlags::BACK },
+                stencil: Stencil::Unused,
                 // Like the heat map, it takes every fragment whatever its depth.
                 mode: DrawMode::Overdraw,
-                ..context.variant(&mesh.materials[part.material]).desc(attachments)
+                ..context.variant(material).desc(attachments)
             };
-            draws.push(context.draw_with(part, pipelines.get(desc)?)?);
+            let draw = context.draw_with(part, pipelines.get(desc)?)?;
+            draws.push(Draw { indices: indices.or(draw.indices), ..draw });
         }
         Ok(draws)
     }

@@ -17,6 +17,9 @@ const CELL: u32 = 8;
 /// A node's link has 13 bits for a column and 13 for a row.
 pub const LONGEST_SIDE: u32 = 1 << 13;
 
+/// A node's colour has eight bits, and over more blended ones than this their rounding would show.
+const MOST_BLENDED: usize = 8;
+
 /// Vulkan's standard sample locations for four samples, from the middle of the pixel.
 const FOUR_SAMPLES: [Vec2; 4] = [vec2(-0.125, -0.375), vec2(0.375, -0.125), vec2(-0.375, 0.125), vec2(0.125, 0.375)];
 
@@ -48,7 +51,7 @@ pub struct Captured {
 }
 
 /// What decides whether one fragment hides another.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Rules {
     /// Four samples a pixel, and not one.
     pub multisampled: bool,
@@ -56,6 +59,10 @@ pub struct Rules {
     pub softness: f32,
     /// Whether the look can make an opaque fragment translucent.
     pub translucent: bool,
+    /// Whether blended fragments go in the order of their capture, and not of their depth.
+    pub blends_as_drawn: bool,
+    /// Whether single-sided faces' backs are left out wherever one is the nearest surface, as the stencil does it.
+    pub hides_exposed_backs: bool,
 }
 
 /// An image of nodes: each pixel's nearest where the pixel is, and the deeper ones in rows below.
@@ -72,7 +79,7 @@ pub struct Lasting {
 }
 
 impl FragmentLists {
-    /// `None` if the image would be over 8,192 nodes wide or high.
+    /// `None` if the image would be over 8,192 nodes wide or high, or if a sample is blended too deeply.
     pub fn new(fragments: &[Captured], frame: UVec2, rules: Rules) -> Option<Self> {
         let mut rows = vec![Vec::new(); frame.y as usize];
         (0_u32..).zip(fragments).for_each(|(index, it)| rows[usize::from(it.pixel[1])].push((it.pixel[0], index)));
@@ -83,11 +90,11 @@ impl FragmentLists {
                 let here = pixel.iter().map(|&(_, index)| &fragments[index as usize]);
                 list(here, rules, queues, |node| {
                     listed.push((u32::from(pixel[0].0), Node { flags: node.flags & !BLENDED, ..node }))
-                });
+                })?;
             }
-            listed
+            Some(listed)
         });
-        let rows: Vec<Vec<(u32, Node)>> = rows.collect();
+        let rows: Vec<Vec<(u32, Node)>> = rows.collect::<Option<_>>()?;
 
         let columns = frame.x.div_ceil(CELL);
         let mut cells = vec![f32::MIN; (columns * frame.y.div_ceil(CELL)) as usize];
@@ -148,24 +155,35 @@ impl Node {
 type Queues<'a> = [Vec<(f32, &'a Captured)>; 4];
 
 /// Hands one pixel's nodes to `take`, in an order that is nearest first for every sample.
+/// `None` if more than [`MOST_BLENDED`] can show in one.
 fn list<'a>(
     fragments: impl ExactSizeIterator<Item = &'a Captured> + Clone,
     rules: Rules,
     queues: &mut Queues<'a>,
     mut take: impl FnMut(Node),
-) {
+) -> Option<()> {
     if fragments.len() == 1 {
-        return fragments.for_each(|it| take(it.node));
+        fragments.filter(|it| !(rules.hides_exposed_backs && it.node.flags & CULLED != 0)).for_each(|it| take(it.node));
+        return Some(());
     }
+    let is_blended = |it: &Captured| it.node.flags & BLENDED != 0 || rules.translucent;
     let samples: &[Vec2] = if rules.multisampled { &FOUR_SAMPLES } else { &[Vec2::ZERO] };
     for (sample, (queue, &offset)) in queues.iter_mut().zip(samples).enumerate() {
         let covering = fragments.clone().filter(|it| it.node.flags & 1 << sample != 0);
+        queue.clear();
         queue.extend(covering.map(|it| (it.depth + it.depth_slope.dot(offset), it)));
         // At one depth, as when drawn: the last blended surface, and of the others the first. This
         // relies on a pixel's fragments being captured in their triangles' order, as lavapipe's are.
-        let rank =
-            |it: &Captured| (it.node.flags & BLENDED != 0 || rules.translucent).then_some(std::ptr::from_ref(it));
+        let rank = |it: &Captured| is_blended(it).then_some(std::ptr::from_ref(it));
         queue.sort_by(|a, b| b.0.total_cmp(&a.0).then(rank(b.1).cmp(&rank(a.1))));
+        let nearest_solid = queue.iter().find(|(_, it)| it.node.flags & BLENDED == 0);
+        if rules.hides_exposed_backs && nearest_solid.is_some_and(|(_, it)| it.node.flags & CULLED != 0) {
+            queue.retain(|(_, it)| it.node.flags & CULLED == 0);
+        }
+        if rules.blends_as_drawn {
+            let runs = queue.chunk_by_mut(|a, b| is_blended(a.1) && is_blended(b.1));
+            runs.for_each(|run| run.sort_by_key(|(_, it)| std::cmp::Reverse(rank(it))));
+        }
         let (mut covered_until, mut covered_when_whole) = (f32::MIN, false);
         queue.retain(|(_, it)| {
             let (n, spread, culled) = (it.node.n, it.node.spread(rules), it.node.flags & CULLED != 0);
@@ -176,6 +194,9 @@ fn list<'a>(
             }
             shows
         });
+        if queue.iter().filter(|(_, it)| it.node.base[3] < u8::MAX).count() > MOST_BLENDED {
+            return None;
+        }
         queue.reverse();
     }
     // A fragment is taken for all the samples in which it comes next. Where two cross, one is taken twice.
@@ -186,6 +207,7 @@ fn list<'a>(
         }
         take(Node { flags, ..next.node });
     }
+    Some(())
 }
 
 #[cfg(test)]
@@ -201,7 +223,7 @@ mod tests {
     #[test]
     fn every_sample_sees_in_its_list_what_it_would_see_among_all_the_fragments() {
         let mut random = fastrand::Rng::with_seed(8);
-        let (frame, rules) = (UVec2::new(11, 9), Rules { multisampled: true, softness: 0.0, translucent: false });
+        let (frame, rules) = (UVec2::new(11, 9), Rules { multisampled: true, ..Rules::default() });
         let fragment = |_| Captured {
             node: Node {
                 n: random.f32(),

@@ -22,8 +22,8 @@ use crate::render::draw_list::{Context, Draw, DrawList};
 use crate::render::limits::bytes_needed;
 use crate::render::plan::Plan;
 use crate::render::resources::material::filtered;
-use crate::render::resources::pipelines::{DrawMode, SCISSORS, SceneDesc};
-use crate::render::resources::targets::TargetDesc;
+use crate::render::resources::pipelines::{DrawMode, SCISSORS, SceneDesc, Stencil};
+use crate::render::resources::targets::{TargetDesc, picture_format};
 use crate::render::resources::uniforms::{INSIDE_SHADE, Push};
 use crate::scene::mesh::Sampling;
 use crate::shaders::*;
@@ -59,8 +59,9 @@ impl Replay {
         let capture = |_: &_| self.capture.run(context)?.map(|lists| upload(context, lists)).transpose();
         let Some(lists) = self.lists.get(key, capture)? else { return Ok(None) };
 
-        // The shader does the work of the samples and of the depth test.
-        let targets = TargetDesc { samples: vk::SampleCountFlags::TYPE_1, depth: None, ..plan.targets };
+        // The shader does the work of the samples, of the depth test and of blending.
+        let format = picture_format(plan.shot, false);
+        let targets = TargetDesc { format, samples: vk::SampleCountFlags::TYPE_1, depth: None, ..plan.targets };
         let draw = Draw {
             pipeline: context.resources.pipelines.get(pipeline_desc(plan, targets))?,
             material: lists.nodes.clone(),
@@ -115,6 +116,7 @@ fn pipeline_desc(plan: &Plan, targets: TargetDesc) -> SceneDesc {
         has_vertices: false,
         viewports: SCISSORS as u32,
         cull: vk::CullModeFlags::NONE,
+        stencil: Stencil::Unused,
         alpha_to_coverage: false,
         mode: DrawMode::Opaque,
         attachments: targets.attachments(),
