@@ -40,6 +40,6 @@ pub fn is_cut<'a>(last: (&str, &[&str]), faces_before: impl Iterator<Item = Vec<
         }
     }
     // A file of a few lines may have been typed, and follows no such habits.
-    let is_exported = faces >= 5;
-    (fits_if_longer && !fits_as_written) || (is_exported && (corners.len() < fewest_corners || !all_are_used))
+    let is_exported = faces >= 5 || vertices > 16;
+    (fits_if_longer && !fits_as_written) || (is_exported && !all_are_used) || (faces >= 5 && corners.len() < fewest_corners)
 }
