@@ -48,6 +48,8 @@ impl Pattern {
                     cannot_write(&self.path),
                     entry.path().display()
                 ),
+                // Found out now, and not when all has been drawn.
+                Some(_) if entry.path().is_symlink() => drop(Output::named(&entry.path(), inputs)?),
                 Some(_) => output::check_replaceable(&entry.path(), inputs)?,
                 None => {}
             }
@@ -104,7 +106,8 @@ impl Sequence {
                 continue;
             }
             if let Ok(older) = fs::metadata(&place) {
-                fs::set_permissions(&frame, older.permissions()).with_context(|| cannot_write(&place))?;
+                // Some file systems have none to set.
+                let _ = fs::set_permissions(&frame, older.permissions());
             }
             plain.push((frame, place));
         }

@@ -1,6 +1,6 @@
 //! Passes that run one fragment shader over a rectangle: for the bloom, the histogram and the window.
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::ffi::CStr;
 use std::sync::Arc;
 
@@ -45,7 +45,7 @@ impl FullscreenPipelines {
     /// # Safety
     /// The shader has no inputs, one output and at most one texture. The format can be drawn into.
     pub unsafe fn get(&mut self, sets: &TextureSets, key: FullscreenDesc) -> Result<Arc<Pipeline>> {
-        if !self.built.contains_key(&key) {
+        if let Entry::Vacant(entry) = self.built.entry(key) {
             let push =
                 vk::PushConstantRange::default().stage_flags(vk::ShaderStageFlags::FRAGMENT).size(key.push_bytes);
             // SAFETY: every device allows one texture, and 128 bytes of push constants.
@@ -62,7 +62,7 @@ impl FullscreenPipelines {
                 ..Default::default()
             };
             // SAFETY: the caller's promise.
-            self.built.insert(key, unsafe { Pipeline::graphics(desc, &key.constant, &layout, "fullscreen") }?);
+            entry.insert(unsafe { Pipeline::graphics(desc, &key.constant, &layout, "fullscreen") }?);
         }
         Ok(self.built[&key].clone())
     }

@@ -23,7 +23,10 @@ fn usable_memory(heaps: &[vk::MemoryHeap], kind: vk::PhysicalDeviceType) -> u64 
 
 pub fn sample_counts(adapter: &Adapter) -> Vec<u32> {
     let limits = &adapter.properties.limits;
-    let offered = (limits.framebuffer_color_sample_counts & limits.framebuffer_depth_sample_counts).as_raw();
+    let offered = (limits.framebuffer_color_sample_counts
+        & limits.framebuffer_depth_sample_counts
+        & limits.framebuffer_stencil_sample_counts)
+        .as_raw();
     [1, 2, 4, 8, 16].into_iter().filter(|count| offered & count != 0).collect()
 }
 
@@ -85,6 +88,7 @@ mod tests {
             .max_image_dimension2_d(4096)
             .framebuffer_color_sample_counts(vk::SampleCountFlags::TYPE_4)
             .framebuffer_depth_sample_counts(vk::SampleCountFlags::TYPE_4)
+            .framebuffer_stencil_sample_counts(vk::SampleCountFlags::TYPE_4)
             .max_draw_indexed_index_value(u32::MAX);
         let plan = Plan::new(&shot, Technique::Discard, &adapter, Default::default()).unwrap();
         assert!(check(&plan, &adapter, 512 << 20).unwrap_err().to_string().contains("has 512 MiB"));

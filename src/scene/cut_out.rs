@@ -48,9 +48,12 @@ fn apply_test(image: &mut RgbaImage, cutoff: f32) {
                 (x, y.saturating_sub(1)),
                 (x, (y + 1).min(height - 1)),
             ];
-            let slope = around.iter().map(|&(x, y)| alphas[y * width + x].abs_diff(pixel[3])).max().unwrap_or(0);
             let above = f32::from(pixel[3]) - cutoff;
-            let share = if slope == 0 { f32::from(above >= 0.0) } else { 0.5 + above / f32::from(slope) };
+            // The outline runs only between texels on different sides of the cutoff.
+            let neighbours = around.iter().map(|&(x, y)| alphas[y * width + x]);
+            let across = neighbours.filter(|&alpha| (f32::from(alpha) >= cutoff) != (above >= 0.0));
+            let slope = across.map(|alpha| alpha.abs_diff(pixel[3])).max();
+            let share = slope.map_or(f32::from(above >= 0.0), |slope| 0.5 + above / f32::from(slope));
             pixel[3] = (share * 255.0).round() as u8;
         }
     });
@@ -59,6 +62,16 @@ fn apply_test(image: &mut RgbaImage, cutoff: f32) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn where_every_texel_passes_the_surface_is_solid() {
+        let mut random = fastrand::Rng::with_seed(9);
+        for (alphas, cutoff) in [(128..=255, 0.5), (0..=255, 0.0)] {
+            let mut image = RgbaImage::from_fn(16, 16, |_, _| [0, 0, 0, random.u8(alphas.clone())].into());
+            apply_test(&mut image, cutoff);
+            assert!(image.pixels().all(|pixel| pixel[3] == 255));
+        }
+    }
 
     #[test]
     fn each_texel_stays_on_its_side_of_the_cutoff() {

@@ -34,7 +34,7 @@ pub fn open(bytes: &[u8]) -> Result<(Document, Option<&[u8]>), String> {
     if let Some(name) = required.find(|name| !EXTENSIONS.contains(name)) {
         return Err(format!("it requires the extension {name}, which is not supported. Export it again without that"));
     }
-    make_integers(&mut json);
+    normalise(&mut json);
     remove_what_is_not_read(&mut json);
     fill_in_defaults(&mut json)?;
 
@@ -73,11 +73,14 @@ fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), String> {
     Ok((json.ok_or_else(cut_off)?, binary))
 }
 
-/// An integer may be written as `3.0`.
-fn make_integers(value: &mut Value) {
+/// An integer may be written as `3.0`, and some exporters write `null` for what they should leave out.
+fn normalise(value: &mut Value) {
     match value {
-        Value::Array(items) => items.iter_mut().for_each(make_integers),
-        Value::Object(fields) => fields.values_mut().for_each(make_integers),
+        Value::Array(items) => items.iter_mut().for_each(normalise),
+        Value::Object(fields) => {
+            fields.retain(|_, field| !field.is_null());
+            fields.values_mut().for_each(normalise);
+        }
         Value::Number(number) if number.is_f64() => {
             if let Some(whole) = number.as_f64().filter(|it| it.fract() == 0.0 && (0.0..1e15).contains(it)) {
                 *value = (whole as u64).into();

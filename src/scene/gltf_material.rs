@@ -32,6 +32,7 @@ pub fn surface(source: &gltf::Material) -> Surface {
         sampling: texture.as_ref().map_or(Sampling::REPEATED, |info| sampling(&info.texture().sampler())),
         alpha,
         double_sided: source.double_sided(),
+        is_hull: false,
         lit: !source.unlit(),
     };
     let transform = texture.as_ref().and_then(|info| info.texture_transform());

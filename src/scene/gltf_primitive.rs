@@ -19,6 +19,9 @@ pub enum Pose {
     Skinned(Vec<DMat4>),
 }
 
+/// Of four joints each. Exporters write one or two.
+const MOST_JOINT_SETS: u32 = 8;
+
 const UNUSED: u32 = u32::MAX;
 
 /// A primitive's attributes, as the file has them. A list is empty if there is no such attribute.
@@ -58,6 +61,10 @@ impl Attributes {
         if count as u64 > 3 * mesh::MAX_TRIANGLES {
             return Err("it has more vertices than the limit of 20 million triangles can use".into());
         }
+        // A sparse accessor can claim any number of vertices, with no data behind them.
+        if count > buffers.iter().map(|buffer| buffer.len()).sum() {
+            return Err(format!("a mesh has {count} vertices, which is more than its data can hold"));
+        }
         for (semantic, accessor) in primitive.attributes() {
             gltf_accessor::allowed_for(&semantic)
                 .map_or(Ok(()), |allowed| gltf_accessor::check(&accessor, &allowed, buffers))?;
@@ -66,7 +73,7 @@ impl Attributes {
             values.into_iter().flatten().take(count).map(Into::into).collect()
         }
         let reader = primitive.reader(|buffer| Some(&buffers[buffer.index()][..]));
-        let sets = (0..).map_while(|set| reader.read_joints(set).zip(reader.read_weights(set)));
+        let sets = (0..MOST_JOINT_SETS).map_while(|set| reader.read_joints(set).zip(reader.read_weights(set)));
         *self = Self {
             read_from,
             positions: list(reader.read_positions(), count),

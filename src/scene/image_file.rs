@@ -70,9 +70,10 @@ impl Sources {
     }
 }
 
-/// TGA has no signature, so it alone goes by its name.
+/// TGA has no signature, and the `image` crate does not know BigTIFF's, so those go by their names.
 fn format_of(path: &Path, bytes: &[u8]) -> Option<ImageFormat> {
-    image::guess_format(bytes).ok().or((super::extension(path) == "tga").then_some(ImageFormat::Tga))
+    let named = ImageFormat::from_path(path).ok().filter(|it| matches!(it, ImageFormat::Tga | ImageFormat::Tiff));
+    image::guess_format(bytes).ok().or(named)
 }
 
 /// As [`Sources::count_texels`].

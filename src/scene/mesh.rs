@@ -73,6 +73,8 @@ pub struct Material {
     pub sampling: Sampling,
     pub alpha: Alpha,
     pub double_sided: bool,
+    /// Whether its faces make a closed shell that faces inward, as a toon outline's do.
+    pub is_hull: bool,
     pub lit: bool,
 }
 
@@ -91,6 +93,8 @@ pub struct Mesh {
     pub parts: Vec<Part>,
     pub materials: Vec<Material>,
     pub images: Vec<RgbaImage>,
+    /// Whether the back of a single-sided face can be met, from outside, before any front.
+    pub may_expose_backs: bool,
 }
 
 impl Mesh {

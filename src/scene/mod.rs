@@ -103,8 +103,6 @@ pub struct Scene {
     pub(crate) extent: Vec3,
     /// How far the furthest vertex is from the origin.
     pub(crate) radius: f32,
-    /// Whether the back of a single-sided face can be met, from outside, before any front.
-    pub(crate) may_expose_backs: bool,
 }
 
 impl PartialEq for Scene {
@@ -171,7 +169,14 @@ impl Scene {
 
     fn of_faces(shape: Shape, faces: Vec<Face>, base: RgbaImage) -> Self {
         let alpha = if mesh::is_opaque(&base) { Alpha::Ignore } else { Alpha::Blend };
-        let material = Material { image: Some(0), sampling: Sampling::CLAMPED, alpha, double_sided: true, lit: false };
+        let material = Material {
+            image: Some(0),
+            sampling: Sampling::CLAMPED,
+            alpha,
+            double_sided: true,
+            is_hull: false,
+            lit: false,
+        };
         let mut mesh = Mesh { images: vec![base], materials: vec![material], ..Mesh::default() };
         let corners = faces.iter().flat_map(|face| face.vertices());
         let vertices =
@@ -183,14 +188,7 @@ impl Scene {
     fn new(shape: Shape, mesh: Mesh, faces: Vec<Face>) -> Self {
         let (low, high) = mesh.bounds();
         let radius = mesh.positions().map(Vec3::length_squared).fold(0.0, f32::max).sqrt();
-        Self {
-            shape,
-            extent: high - low,
-            radius,
-            may_expose_backs: shells::may_expose_backs(&mesh),
-            mesh: Arc::new(mesh),
-            faces,
-        }
+        Self { shape, extent: high - low, radius, mesh: Arc::new(mesh), faces }
     }
 }
 

@@ -3,8 +3,8 @@
 use glam::{DVec3, Vec2, Vec3};
 
 use super::cube::HALF_SIDE;
-use super::cut_out;
 use super::mesh::{Alpha, Mesh, Part, Vertex, is_opaque};
+use super::{cut_out, shells};
 
 impl Mesh {
     /// Centres a model, scales it to fill the sphere that the cube fills, and fills its gaps.
@@ -25,6 +25,7 @@ impl Mesh {
         self.mark_which_way_flat_faces_look();
         self.unblend_the_opaque();
         cut_out::to_coverage(self);
+        shells::classify(self);
         Ok(())
     }
 

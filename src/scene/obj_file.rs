@@ -50,7 +50,14 @@ pub fn read(path: &Path, with_textures: bool, sources: &mut Sources) -> Result<M
         let image = loaded.get(&files).copied();
         let sampling = if surface.map().is_some_and(|map| map.clamp) { Sampling::CLAMPED } else { Sampling::REPEATED };
         // OBJ has no rule for which side is the front.
-        mesh.materials.push(Material { image, sampling, alpha: Alpha::Blend, double_sided: true, lit: true });
+        mesh.materials.push(Material {
+            image,
+            sampling,
+            alpha: Alpha::Blend,
+            double_sided: true,
+            is_hull: false,
+            lit: true,
+        });
     }
     Ok(mesh)
 }

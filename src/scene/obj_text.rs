@@ -63,7 +63,8 @@ pub fn tidy_obj(bytes: &[u8]) -> Result<Obj, String> {
 fn check_ending(text: &str) -> Result<(), String> {
     let (before, last) = text.rsplit_once('\n').unwrap_or(("", text));
     let Some((keyword, rest)) = statements(last).next() else { return Ok(()) };
-    let faces = statements(before).filter(|(keyword, _)| *keyword == "f").map(|(_, rest)| numbers(rest).collect());
+    let faces = statements(before).filter(|(keyword, _)| ["f", "l", "p"].contains(keyword));
+    let faces = faces.map(|(_, rest)| numbers(rest).collect());
     let vertices = statements(before).filter(|(keyword, _)| *keyword == "v").count();
     if obj_ending::is_cut((keyword, &numbers(rest).collect::<Vec<_>>()), faces, vertices) {
         return Err(format!("its last line, `{last:.60}`, seems unfinished. If it is whole, end it with a newline"));

@@ -1,5 +1,5 @@
-//! The kinds of TIFF that the `image` crate does not read rightly: palette, grey with alpha, floating-point grey,
-//! and premultiplied alpha.
+//! The kinds of TIFF that the `image` crate does not read rightly: palette, grey with alpha, some floating-point,
+//! RGB with further channels, and premultiplied alpha.
 
 use std::io::Cursor;
 
@@ -9,6 +9,8 @@ use tiff::decoder::{Decoder, DecodingResult, Limits};
 use tiff::tags::{ExtraSamples, Tag};
 use tiff::{ColorType, TiffResult};
 
+/// Values of `PhotometricInterpretation`.
+const RGB: u16 = 2;
 const PALETTE: u16 = 3;
 
 pub struct Tiff<'a> {
@@ -51,37 +53,53 @@ impl<'a> Tiff<'a> {
     pub fn is_unusual(&mut self) -> bool {
         let is_grey =
             matches!(self.decoder.colortype(), Ok(ColorType::Multiband { .. } | ColorType::Gray(2 | 4 | 32 | 64)));
-        let is_half =
-            self.tag(Tag::SampleFormat) == Some(3) && matches!(self.decoder.colortype(), Ok(ColorType::Gray(16)));
-        is_grey || is_half || self.tag(Tag::PhotometricInterpretation) == Some(PALETTE)
+        let is_half = self.tag(Tag::SampleFormat) == Some(3) && self.tag(Tag::BitsPerSample) == Some(16);
+        let has_further_channels = self.tag(Tag::SamplesPerPixel) > Some(3 + u16::from(self.has_alpha()));
+        match self.tag(Tag::PhotometricInterpretation) {
+            Some(PALETTE) => true,
+            Some(RGB) => is_half || has_further_channels,
+            _ => is_grey || (is_half && matches!(self.decoder.colortype(), Ok(ColorType::Gray(_)))),
+        }
     }
 
-    /// A palette or grey picture, with its second channel, if it has one, as alpha.
+    /// Any other extra sample is data, such as a saved selection.
+    fn has_alpha(&mut self) -> bool {
+        matches!(self.tag(Tag::ExtraSamples), Some(1 | 2))
+    }
+
+    /// Such a picture, with any alpha that it has. The crate gives every sample as stored only if it takes them for grey.
     pub fn read_unusual(&mut self) -> TiffResult<DynamicImage> {
         let (width, height) = self.size()?;
-        if self.tag(Tag::PhotometricInterpretation) != Some(PALETTE) {
-            let (channels, most) = self.channels()?;
-            let widen = |value: u16| (u32::from(value) * 65535 / u32::from(most)) as u16;
-            let pixels = channels.into_iter().flat_map(|pixel| pixel.map(widen)).collect();
-            return Ok(ImageBuffer::<LumaA<u16>, _>::from_raw(width, height, pixels).unwrap_or_default().into());
-        }
-        // The crate reads no palette, but it does read the same indices as levels of grey.
-        let colors = self.decoder.get_tag_u16_vec(Tag::ColorMap)?;
-        let relabelled = self.relabelled_as_grey();
-        let (channels, most) = Tiff::open(&relabelled)?.channels()?;
-        let color = |channel: usize, index: u16| colors.get(channel * (colors.len() / 3) + usize::from(index));
-        let pixels = channels.into_iter().flat_map(|[index, alpha]| {
-            let [r, g, b] = [0, 1, 2].map(|channel| color(channel, index).map_or(0, |level| (level >> 8) as u8));
-            [r, g, b, (u32::from(alpha) * 255 / u32::from(most)) as u8]
-        });
-        Ok(RgbaImage::from_raw(width, height, pixels.collect()).unwrap_or_default().into())
+        let widen = |value: u16, most: u16| (u32::from(value) * 65535 / u32::from(most)) as u16;
+        Ok(match self.tag(Tag::PhotometricInterpretation) {
+            Some(RGB) => {
+                let (channels, most) = Tiff::open(&self.relabelled_as_grey(RGB))?.channels::<4>()?;
+                let pixels = channels.into_iter().flatten().map(|value| widen(value, most)).collect();
+                ImageBuffer::<Rgba<u16>, _>::from_raw(width, height, pixels).unwrap_or_default().into()
+            }
+            Some(PALETTE) => {
+                let colors = self.decoder.get_tag_u16_vec(Tag::ColorMap)?;
+                let (channels, most) = Tiff::open(&self.relabelled_as_grey(PALETTE))?.channels()?;
+                let color = |channel: usize, index: u16| colors.get(channel * (colors.len() / 3) + usize::from(index));
+                let pixels = channels.into_iter().flat_map(|[index, alpha]| {
+                    let [r, g, b] = [0, 1, 2].map(|channel| color(channel, index).copied().unwrap_or(0));
+                    [r, g, b, widen(alpha, most)].map(|level| (level >> 8) as u8)
+                });
+                RgbaImage::from_raw(width, height, pixels.collect()).unwrap_or_default().into()
+            }
+            _ => {
+                let (channels, most) = self.channels::<2>()?;
+                let pixels = channels.into_iter().flatten().map(|value| widen(value, most)).collect();
+                ImageBuffer::<LumaA<u16>, _>::from_raw(width, height, pixels).unwrap_or_default().into()
+            }
+        })
     }
 
-    /// The file, with the directory's entry for `PhotometricInterpretation` changed from palette to grey.
-    fn relabelled_as_grey(&mut self) -> Vec<u8> {
+    /// The file, with the directory's entry for `PhotometricInterpretation` changed to grey.
+    fn relabelled_as_grey(&mut self, from: u16) -> Vec<u8> {
         let (entry, value_at) = match self.bytes[0] {
-            b'I' => ([6, 1, 3, 0, 1, 0, 0, 0, 3, 0], 8),
-            _ => ([1, 6, 0, 3, 0, 0, 0, 1, 0, 3], 9),
+            b'I' => ([6, 1, 3, 0, 1, 0, 0, 0, from as u8, 0], 8),
+            _ => ([1, 6, 0, 3, 0, 0, 0, 1, 0, from as u8], 9),
         };
         let mut bytes = self.bytes.to_vec();
         let directory = self.decoder.ifd_pointer().map_or(0, |pointer| pointer.0 as usize).min(bytes.len());
@@ -91,11 +109,15 @@ impl<'a> Tiff<'a> {
         bytes
     }
 
-    /// Each pixel's first two samples, and the greatest value that one can have. A missing second is that.
-    fn channels(&mut self) -> TiffResult<(Vec<[u16; 2]>, u16)> {
+    /// Each pixel's first `N` − 1 samples and its alpha, and the greatest value that they can have.
+    fn channels<const N: usize>(&mut self) -> TiffResult<(Vec<[u16; N]>, u16)> {
         let (width, height) = self.size().map(|(width, height)| (width as usize, height as usize))?;
         let bits = usize::from(self.tag(Tag::BitsPerSample).unwrap_or(1));
         let count = usize::from(self.tag(Tag::SamplesPerPixel).unwrap_or(1));
+        if count > 8 {
+            return Err(tiff::TiffUnsupportedError::UnsupportedDataType.into());
+        }
+        let has_alpha = count >= N && self.has_alpha();
         let is_planar = self.tag(Tag::PlanarConfiguration) == Some(2);
         let mut decoded = DecodingResult::U8(Vec::new());
         self.decoder.read_image_to_buffer(&mut decoded)?;
@@ -114,9 +136,9 @@ impl<'a> Tiff<'a> {
         let most = u16::MAX >> (16 - bits.clamp(1, 16));
         let sample = |pixel: usize, channel: usize| {
             let at = if is_planar { channel * width * height + pixel } else { pixel * count + channel };
-            samples.get(at).copied().filter(|_| channel < count).unwrap_or(most)
+            samples.get(at).copied().filter(|_| channel < N - 1 || has_alpha).unwrap_or(most)
         };
-        Ok(((0..width * height).map(|pixel| [sample(pixel, 0), sample(pixel, 1)]).collect(), most))
+        Ok(((0..width * height).map(|pixel| std::array::from_fn(|channel| sample(pixel, channel))).collect(), most))
     }
 
     /// A CMYK picture's four inks.

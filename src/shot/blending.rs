@@ -30,17 +30,17 @@ impl Shot {
         !self.blends_anything(technique) && (self.scene.shape != Shape::Sprite || self.layers > 1)
     }
 
-    /// Whether a material is single-sided, and its back is the inside that shows through holes. What can be
-    /// seen through already has no inside to uncover, and the mask view has no holes.
+    /// Whether a material is single-sided, and its back is the inside that shows through holes. A hull, and what can
+    /// be seen through already, has no inside to uncover, and the mask view has no holes.
     pub(crate) fn uncovers_back(&self, material: &Material) -> bool {
-        let is_solid = material.alpha != Alpha::Blend && self.style.tint[3] == u8::MAX;
-        !material.double_sided && is_solid && self.view != View::Mask
+        let is_solid = material.alpha != Alpha::Blend && !self.style_is_translucent();
+        !material.double_sided && !material.is_hull && is_solid && self.view != View::Mask
     }
 
     /// Whether such a back may have no front before it, and so must be kept from showing where there is no hole.
     pub(crate) fn may_expose_backs(&self) -> bool {
         let is_inside = self.camera.eye.length() < self.scene.radius + 2.0 * Camera::NEAR;
         let has_backs = self.scene.mesh.materials.iter().any(|material| self.uncovers_back(material));
-        has_backs && (self.scene.may_expose_backs || is_inside) && self.view == View::Shaded
+        has_backs && (self.scene.mesh.may_expose_backs || is_inside) && self.view == View::Shaded
     }
 }

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use winit::dpi::PhysicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
@@ -123,7 +123,8 @@ impl App {
             // No swapchain can be that large. Nothing is drawn until the window has shrunk.
             let [width, height] = size.map(|side| side.min(self.longest_side));
             let _ = self.window.request_inner_size(PhysicalSize::new(width, height));
-            state.messages.tell(format!("A window on this device can be at most {} pixels a side", self.longest_side));
+            let error = anyhow!("a window on this device can be at most {} pixels a side", self.longest_side);
+            state.messages.fail(messages::Topic::Shot, &error);
             return Ok(Duration::from_millis(250));
         }
         state.tick(Instant::now());

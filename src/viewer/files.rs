@@ -90,13 +90,14 @@ impl Files {
         }
         self.folders.retain(|folder| wanted.contains(folder));
         // Only the new ones: on Windows, watching a folder again leaks the first watch.
-        for folder in wanted {
-            if !self.folders.contains(&folder) {
-                watcher.watch(&folder, RecursiveMode::NonRecursive)?;
-                self.folders.insert(folder);
+        let mut outcome = Ok(());
+        for folder in &wanted - &self.folders {
+            match watcher.watch(&folder, RecursiveMode::NonRecursive) {
+                Ok(()) => drop(self.folders.insert(folder)),
+                Err(error) => outcome = Err(error.into()),
             }
         }
-        Ok(())
+        outcome
     }
 }
 

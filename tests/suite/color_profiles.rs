@@ -65,7 +65,7 @@ fn grey_press() -> Vec<u8> {
     let tables: Vec<u8> =
         [2, 2].into_iter().chain(ramps(4)).chain(grid).chain(ramps(3)).flat_map(u16::to_be_bytes).collect();
     let lut = [&b"mft2\0\0\0\0\x04\x03\x02\0"[..], &matrix, &tables].concat();
-    let mut header = vec![0; 128];
+    let mut header = [0; 128];
     header[..4].copy_from_slice(&(144 + lut.len() as u32).to_be_bytes());
     header[8..24].copy_from_slice(b"\x02\x10\0\0prtrCMYKLab ");
     header[36..40].copy_from_slice(b"acsp");

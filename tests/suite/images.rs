@@ -258,3 +258,17 @@ fn a_tiff_may_have_a_palette_or_be_grey_with_alpha_or_in_floats() {
         [51, 51, 51, 255]
     );
 }
+
+#[test]
+fn a_tiffs_saved_selection_is_neither_alpha_nor_colour() {
+    use tiff::tags::Tag::{BitsPerSample, ExtraSamples, PhotometricInterpretation, Predictor, SamplesPerPixel};
+    // With this predictor, as with Photoshop's LZW, each pixel is stored as its difference from the last.
+    let tags: [(_, &[u16]); 5] = [
+        (PhotometricInterpretation, &[2]),
+        (BitsPerSample, &[8; 4]),
+        (SamplesPerPixel, &[4]),
+        (ExtraSamples, &[0]),
+        (Predictor, &[2]),
+    ];
+    assert_eq!(*tiff(2, &[10, 20, 30, 40, 1, 2, 3, 4], &tags), [10, 20, 30, 255, 11, 22, 33, 255]);
+}

@@ -45,6 +45,8 @@ fn whatever_the_gltf_specification_allows_opens() {
 fn a_gltf_that_is_refused_is_told_the_true_cause() {
     for (gltf, cause) in [
         (Gltf::square().with("/asset/version", json!("1.0")), "it is glTF 1.0"),
+        (Gltf::square().with("/images", json!([{"uri": null}])), "has no data"),
+        (Gltf::square().with("/accessors/0/count", json!(50_000_000)), "more than its data can hold"),
         (Gltf::square().with("/nodes/0/mesh", json!(7)), "nodes[0].mesh"),
         (Gltf::square().with("/accessors/0/bufferView", Value::Null), "no triangles"),
     ] {
@@ -172,6 +174,16 @@ fn an_obj_cut_within_any_line_is_refused_and_one_that_only_lacks_its_newline_is_
                 assert!(load(&folder.write("a.obj", &text[..end])).is_err(), "{:?}", text[..end].lines().last());
             }
         }
+    }
+}
+
+#[test]
+fn a_whole_obj_with_no_last_newline_may_end_in_a_triangle_or_a_vertex() {
+    let vertices: String = (0..19).map(|index| format!("v {} {} 0\n", index % 2, index / 2)).collect();
+    let quads: String = (1..17).step_by(2).map(|at| format!("f {at} {} {} {}\n", at + 1, at + 3, at + 2)).collect();
+    let faces = quads + "f 17 18 19\n";
+    for text in [format!("{vertices}{faces}"), format!("{faces}{vertices}")] {
+        load(&Folder::default().write("blade.obj", text.trim_end())).unwrap();
     }
 }
 

@@ -50,8 +50,8 @@ pub fn draws(context: &mut Context) -> Result<DrawList> {
     Ok(list)
 }
 
-/// The back of a single-sided face is the model's inside only if a front hides it until there is a hole. A toon
-/// outline's near half has none, and would turn the model black. These draws find where there is one.
+/// The back of a single-sided face is the model's inside only if a front hides it until there is a hole. A card
+/// seen from behind has none, and would appear all at once. These draws find where there is one.
 fn stencil_draws(context: &mut Context) -> Result<Vec<Draw>> {
     let mesh = &context.plan.shot.scene.mesh;
     let mut draws = Vec::new();

@@ -15,6 +15,7 @@ use crate::shot::{Filter, Shot, Technique, View};
 macro_rules! shared_with_glsl {
     ($(pub enum $name:ident { $($variant:ident),* })*) => {$(
         #[repr(u32)]
+        #[allow(clippy::enum_variant_names, reason = "GLSL has one namespace for them all")]
         #[derive(Clone, Copy, PartialEq, Eq, Hash, NoUninit)]
         #[cfg_attr(test, derive(strum::Display, strum::VariantArray), strum(serialize_all = "SCREAMING_SNAKE_CASE"))]
         pub enum $name { $($variant),* }

@@ -1,7 +1,7 @@
 //! Set 1: a material's textures. shaders/surface.glsl declares it.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::sync::Arc;
 
 use ash::vk;
@@ -48,11 +48,11 @@ impl Materials {
         let bled = material.alpha != Alpha::Ignore && !is_classic;
         let sampling = filtered(material.sampling, shot.filter, shot.may_minify_base());
         let desc = ImageDesc { index: material.image, bled, mips: sampling.mips };
-        if !self.images.contains_key(&desc) {
-            self.images.insert(desc, upload(commands, &shot.scene, desc)?);
+        if let Entry::Vacant(entry) = self.images.entry(desc) {
+            entry.insert(upload(commands, &shot.scene, desc)?);
         }
-        if !self.sets.contains_key(&(desc, sampling)) {
-            self.sets.insert((desc, sampling), texture_sets.set(self.images[&desc].clone(), sampling)?);
+        if let Entry::Vacant(entry) = self.sets.entry((desc, sampling)) {
+            entry.insert(texture_sets.set(self.images[&desc].clone(), sampling)?);
         }
         Ok(self.sets[&(desc, sampling)].clone())
     }

@@ -98,6 +98,8 @@ impl Variant {
         let vertex = match self.mode {
             DrawMode::DepthOnly => SCENE_VERT_DEPTH_PREPASS,
             DrawMode::DepthEqual => SCENE_VERT_PREPASS,
+            // It must cover the very samples that were marked.
+            _ if self.stencil == Stencil::TestBacks => SCENE_VERT_PREPASS,
             _ if self.scissored => SCENE_VERT_CELLS,
             _ => SCENE_VERT,
         };
