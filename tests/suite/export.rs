@@ -250,11 +250,15 @@ fn a_ghost_keeps_its_share_of_pixels_in_a_gif_and_they_do_not_crawl() {
     folder.save("ghost.png", RgbaImage::from_pixel(64, 64, image::Rgba([200, 220, 255, 102])));
     folder.render("ghost.png --sweep up --glow 0 --frames 10 -o out.gif");
     let frames = play(&folder, "out.gif");
-    let shown = frames[0].buffer().pixels().filter(|pixel| pixel.0 == [200, 220, 255, 255]).count();
+    let shown = frames[0].buffer().pixels().filter(|pixel| pixel[3] == 255).count();
     assert!(shown.abs_diff(64 * 64 * 2 / 5) < 41, "{shown}");
     let top = |frame: usize| frames[frame].buffer().rows().take(16).flatten().copied().collect::<Vec<_>>();
     assert!(top(0) == top(1) && top(1) == top(2));
     assert!(frames[9].buffer().pixels().all(|pixel| pixel[3] == 0));
+
+    // A burn has more colours than a palette holds. With a rim there are few, and each is kept exactly.
+    folder.render("ghost.png --look rim --frames 10 -o rim.gif");
+    assert_eq!(play(&folder, "rim.gif")[0].buffer().pixels().filter(|it| it.0 == [200, 220, 255, 255]).count(), shown);
 }
 
 #[test]
