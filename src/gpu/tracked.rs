@@ -10,7 +10,7 @@ use ash::vk::{
 };
 
 use crate::error::Result;
-use crate::vulkan::{Access, Device, Image};
+use crate::vulkan::{Access, Device, Image, aspects, whole};
 
 /// Cleared, drawn into, blended into or resolved into.
 pub const COLOR_ATTACHMENT: Access = Access::new(
@@ -47,13 +47,14 @@ pub enum Contents {
 
 pub struct TrackedImage {
     pub image: Image,
+    aspects: vk::ImageAspectFlags,
     last_use: Mutex<Access>,
 }
 
 impl TrackedImage {
-    /// An image whose commands so far end with `last_use`.
+    /// A colour image whose commands so far end with `last_use`.
     pub fn new(image: Image, last_use: Access) -> Self {
-        Self { image, last_use: Mutex::new(last_use) }
+        Self { image, aspects: vk::ImageAspectFlags::COLOR, last_use: Mutex::new(last_use) }
     }
 
     /// # Safety
@@ -68,7 +69,7 @@ impl TrackedImage {
     ) -> Result<Self> {
         // SAFETY: the caller's promise.
         let image = unsafe { Image::attachment(device, name, extent, format, samples, usage) }?;
-        Ok(Self::new(image, Access::NOTHING))
+        Ok(Self { aspects: aspects(format), ..Self::new(image, Access::NOTHING) })
     }
 
     pub fn view(&self) -> vk::ImageView {
@@ -81,7 +82,7 @@ impl TrackedImage {
         let mut last = self.last_use.lock().unwrap_or_else(PoisonError::into_inner);
         let source = source_side(*last, next, contents)?;
         *last = next;
-        Some(source.then(next, *self.image.handle).subresource_range(self.image.range()))
+        Some(source.then(next, *self.image.handle).subresource_range(whole(self.aspects)))
     }
 }
 

@@ -18,7 +18,6 @@ pub struct Image {
     /// The size of its first mip level.
     pub(super) extent: vk::Extent3D,
     pub(super) levels: u32,
-    aspect: vk::ImageAspectFlags,
     _memory: Memory,
 }
 
@@ -31,7 +30,6 @@ impl Image {
     pub unsafe fn new(device: &Arc<Device>, name: &str, info: vk::ImageCreateInfo) -> Result<Self> {
         let info = info.array_layers(1).tiling(vk::ImageTiling::OPTIMAL);
         check_support(device, name, &info)?;
-        let aspect = aspects(info.format);
         let is_volume = info.image_type == vk::ImageType::TYPE_3D;
         let view_type = if is_volume { vk::ImageViewType::TYPE_3D } else { vk::ImageViewType::TYPE_2D };
         // SAFETY: the caller's promise. The device supports the image, which is bound once, to memory
@@ -45,15 +43,10 @@ impl Image {
                 .image(*handle)
                 .view_type(view_type)
                 .format(info.format)
-                .subresource_range(whole(aspect));
+                .subresource_range(whole(aspects(info.format)));
             let view = Owned::new(device, name, device.raw.create_image_view(&view, None)?);
-            Ok(Self { view, handle, extent: info.extent, levels: info.mip_levels, aspect, _memory: memory })
+            Ok(Self { view, handle, extent: info.extent, levels: info.mip_levels, _memory: memory })
         }
-    }
-
-    /// All of it, as a barrier names it.
-    pub fn range(&self) -> vk::ImageSubresourceRange {
-        whole(self.aspect)
     }
 
     /// An image to draw into: colour or depth, with one sample a pixel or several.
